@@ -1,0 +1,44 @@
+/* Arrays that grow. */
+#ifndef FLP_BASE_ARRAY_H
+#define FLP_BASE_ARRAY_H
+
+#include "base/util.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A zeroed one is empty; free(array.at) releases it. New room is zeroed. */
+#define FLP_ARRAY(type)                                                                            \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        size_t count, capacity;                                                                    \
+    }
+
+/* The macros evaluate their arguments more than once. Each fails only for want of memory. */
+
+/* Make room for `wanted` elements in all. */
+#define flp_array_reserve(array, wanted)                                                           \
+    (FLP_LIKELY((wanted) <= (array)->capacity) ||                                                  \
+     flp_array_grow(&(array)->at, &(array)->capacity, wanted, sizeof *(array)->at))
+
+/* A pointer to one more element at the end, or NULL. */
+#define flp_array_push(array)                                                                      \
+    (flp_array_reserve(array, (array)->count + 1) ? &(array)->at[(array)->count++] : NULL)
+
+/* A pointer to element `index`, lengthening the array if need be, or NULL. */
+#define flp_array_slot(array, index)                                                               \
+    (FLP_LIKELY((index) < (array)->count) ? &(array)->at[index]                                    \
+     : flp_array_reserve(array, (size_t)(index) + 1)                                               \
+         ? ((array)->count = (size_t)(index) + 1, &(array)->at[index])                             \
+         : NULL)
+
+#define flp_array_sort(array, compare)                                                             \
+    flp_sort((array)->at, (array)->count, sizeof *(array)->at, compare)
+
+bool flp_array_grow(void *pointer_to_elements, size_t *capacity, size_t wanted, size_t size);
+
+/* qsort, but an empty array may be NULL. */
+void flp_sort(void *elements, size_t count, size_t size,
+              int (*compare)(const void *, const void *));
+
+#endif

@@ -1,0 +1,49 @@
+/* A log-linear histogram: quantiles within 1%, with the exact count, sum, minimum and maximum.
+ * A zeroed one is empty, and it holds only the range of buckets in use. */
+#ifndef FLP_BASE_HISTOGRAM_H
+#define FLP_BASE_HISTOGRAM_H
+
+#include "base/util.h"
+
+#include <stdbool.h>
+
+/* 64 buckets per power of two put a bucket's middle within 1/128 of all its values. */
+#define FLP_HISTOGRAM_PRECISION_BITS 6
+
+struct flp_histogram {
+    uint64_t count, sum, min, max;
+    uint64_t *buckets;
+    uint32_t first_bucket, bucket_count;
+};
+
+static inline uint32_t flp_histogram_bucket(uint64_t value)
+{
+    const uint32_t top_bit =
+        63 - (uint32_t)__builtin_clzll(value | 1U << FLP_HISTOGRAM_PRECISION_BITS);
+    const uint32_t shift = top_bit - FLP_HISTOGRAM_PRECISION_BITS;
+    return (shift << FLP_HISTOGRAM_PRECISION_BITS) + (uint32_t)(value >> shift);
+}
+
+bool flp_histogram_widen(struct flp_histogram *histogram, uint32_t bucket);
+
+/* Fails only for want of memory. */
+static inline bool flp_histogram_add(struct flp_histogram *histogram, uint64_t value)
+{
+    const uint32_t bucket = flp_histogram_bucket(value);
+    if (FLP_UNLIKELY(bucket - histogram->first_bucket >= histogram->bucket_count) &&
+        !flp_histogram_widen(histogram, bucket))
+        return false;
+    histogram->buckets[bucket - histogram->first_bucket]++;
+    histogram->count++;
+    histogram->sum = flp_add_saturating(histogram->sum, value);
+    histogram->min = FLP_MIN(histogram->min, value);
+    histogram->max = FLP_MAX(histogram->max, value);
+    return true;
+}
+
+/* The smallest value that at least `percent` of the values do not exceed. Needs a count. */
+uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigned percent);
+
+void flp_histogram_free(struct flp_histogram *histogram);
+
+#endif

@@ -1,0 +1,24 @@
+/* UTF-8 and other helpers for text that came from users. */
+#ifndef FLP_BASE_TEXT_H
+#define FLP_BASE_TEXT_H
+
+#include "base/bytes.h"
+
+#define FLP_REPLACEMENT_CHARACTER 0xfffdU
+
+/* At most `limit` bytes of `text`, which may be NULL, ending on a whole character. */
+struct flp_bytes flp_text_prefix(const char *text, size_t limit);
+
+/* Steps over one character of a C string. A malformed byte gives the replacement character. */
+uint32_t flp_text_next(const char **text);
+
+/* A C string to free(), ending at the first zero byte; NULL for want of memory. */
+char *flp_text_copy(struct flp_bytes bytes);
+
+/* Whether `text` is what flp_text_copy() would make of `bytes`. */
+bool flp_text_equals(const char *text, struct flp_bytes bytes);
+
+/* How many edits turn one word into the other, ignoring case; SIZE_MAX for very long ones. */
+size_t flp_text_distance(const char *a, const char *b);
+
+#endif

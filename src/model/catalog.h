@@ -1,0 +1,94 @@
+/* Everything about a run that is not an event: its names, its tracks and its metadata. */
+#ifndef FLP_MODEL_CATALOG_H
+#define FLP_MODEL_CATALOG_H
+
+#include "base/array.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/map.h"
+
+#define FLP_MAX_NAMES (UINT32_C(1) << 20)
+#define FLP_MAX_TRACKS (UINT32_C(1) << 22)
+
+/* The native format stores these numbers. */
+enum flp_name_kind {
+    FLP_NAME_UNKNOWN = 0, /* used by events, but its declaration was lost */
+    FLP_NAME_STAGE = 1,
+    FLP_NAME_STREAM = 2,
+    FLP_NAME_KEY = 3,
+};
+
+enum flp_name_flag { FLP_NAME_SOURCE = 1, FLP_NAME_BACK_EDGE = 2 };
+
+struct flp_traits {
+    uint32_t flags;     /* enum flp_name_flag */
+    uint32_t when_full; /* enum flp_full_policy */
+    uint32_t from, to;  /* a stream's stages, or 0 */
+    uint64_t capacity, capacity_bytes, capacity_ns;
+};
+
+/* A name as a reader finds it. Its kind, scope and name identify it. */
+struct flp_declaration {
+    uint32_t kind; /* enum flp_name_kind */
+    struct flp_bytes name, scope, type;
+    struct flp_traits traits;
+};
+
+/* `revision` in each of the three below is the catalog's when that entry last changed. */
+struct flp_name {
+    uint32_t kind;
+    char *name, *scope, *type; /* never NULL */
+    struct flp_traits traits;
+    uint64_t revision;
+};
+
+struct flp_track {
+    uint64_t pid, tid;
+    char *name, *process; /* never NULL */
+    uint64_t revision;
+};
+
+struct flp_pair {
+    char *key, *value;
+    uint64_t revision;
+};
+
+/* Entry 0 of `names` and of `tracks` stands for "none". Entries are never removed. */
+struct flp_catalog {
+    FLP_ARRAY(struct flp_name) names;
+    FLP_ARRAY(struct flp_track) tracks;
+    FLP_ARRAY(struct flp_pair) metadata;
+    struct flp_map name_index, key_index;
+    uint64_t revision;
+    const char *format; /* of the input; NULL until it is known */
+};
+
+enum flp_status flp_catalog_init(struct flp_catalog *catalog, struct flp_error *err);
+void flp_catalog_free(struct flp_catalog *catalog);
+
+/* Adds or updates a name and sets `*id`. If `*id` is a placeholder, that entry is filled in. */
+enum flp_status flp_catalog_declare(struct flp_catalog *catalog,
+                                    const struct flp_declaration *declaration, uint32_t *id,
+                                    struct flp_error *err);
+
+/* An entry for a name whose declaration has not been seen. */
+enum flp_status flp_catalog_placeholder(struct flp_catalog *catalog, uint32_t *id,
+                                        struct flp_error *err);
+
+/* Updates track `*id`, or adds one and sets `*id` if it is 0. */
+enum flp_status flp_catalog_set_track(struct flp_catalog *catalog, uint32_t *id, uint64_t pid,
+                                      uint64_t tid, struct flp_bytes name, struct flp_bytes process,
+                                      struct flp_error *err);
+
+enum flp_status flp_catalog_set_metadata(struct flp_catalog *catalog, struct flp_bytes key,
+                                         struct flp_bytes value, struct flp_error *err);
+
+/* NULL if the key is absent. */
+const char *flp_catalog_metadata(const struct flp_catalog *catalog, const char *key);
+
+static inline bool flp_catalog_is_source(const struct flp_catalog *catalog, uint32_t id)
+{
+    return (catalog->names.at[id].traits.flags & FLP_NAME_SOURCE) != 0;
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* The model's unit: one thing that happened on a track. Readers make them in time order. */
+#ifndef FLP_MODEL_EVENT_H
+#define FLP_MODEL_EVENT_H
+
+#include "base/bytes.h"
+
+#include <flowprof/flowprof.h>
+
+/* Times lie in [0, FLP_TIME_LIMIT), so that differences and their sums cannot overflow. */
+#define FLP_TIME_LIMIT (INT64_C(1) << 62)
+
+/* The native format stores these numbers. Consumers skip kinds that they do not know. */
+enum flp_event_kind {
+    /*                            subject  item   value            detail                  */
+    FLP_EVENT_BEGIN = 1,       /* stage    item                    enum flp_span_kind      */
+    FLP_EVENT_END = 2,         /*                                                          */
+    FLP_EVENT_WORKED = 3,      /* stage    item   ns, ending now                           */
+    FLP_EVENT_ASYNC_BEGIN = 4, /* stage    item   span id                                  */
+    FLP_EVENT_ASYNC_END = 5,   /*                 span id                                  */
+    FLP_EVENT_WAIT = 6,        /* place                            enum flp_wait_reason    */
+    FLP_EVENT_RESUME = 7,      /*                                                          */
+    FLP_EVENT_WAITED = 8,      /* place           ns               enum flp_wait_reason    */
+    FLP_EVENT_BORN = 9,        /* source   item   lag, signed ns   1 if it has a due time  */
+    FLP_EVENT_DERIVED = 10,    /*          child  a parent                                 */
+    FLP_EVENT_SENT = 11,       /* stream   item                                            */
+    FLP_EVENT_RECEIVED = 12,   /* stream   item                                            */
+    FLP_EVENT_DONE = 13,       /* sink     item                                            */
+    FLP_EVENT_DROPPED = 14,    /* place    item                    enum flp_drop_reason    */
+    FLP_EVENT_RELEASED = 15,   /*          item                                            */
+    FLP_EVENT_ATTRIBUTE = 16,  /* key             by its type      enum flp_value_type     */
+    FLP_EVENT_COUNTER = 17,    /* key             bits of a double                         */
+    FLP_EVENT_CPU = 18,        /*                 thread's CPU ns                          */
+    FLP_EVENT_GAP_BEGIN = 19,  /*                                                          */
+    FLP_EVENT_GAP_END = 20,    /*                 events lost                              */
+    FLP_EVENT_TRACK_END = 21,  /*                                                          */
+    FLP_EVENT_BREAK = 22,      /* every track is interrupted: damage, or the next file     */
+};
+
+enum flp_value_type {
+    FLP_VALUE_INT = 0,
+    FLP_VALUE_REAL = 1,
+    FLP_VALUE_TEXT = 2,
+    FLP_VALUE_BYTES = 3, /* opaque: a field that some format must give back */
+};
+
+struct flp_event {
+    int64_t time; /* ns; never decreases, except after FLP_EVENT_BREAK */
+    uint64_t item;
+    uint64_t value;      /* the size of `data`, where there is any */
+    const uint8_t *data; /* text or bytes, valid while the event is being delivered; or NULL */
+    uint32_t track;      /* an index into the catalog's tracks; 0 for none */
+    uint32_t subject;    /* an index into the catalog's names; 0 for none */
+    uint32_t detail;
+    uint32_t kind; /* enum flp_event_kind */
+};
+
+/* The word for a reason in output; reasons from a newer release are "other". */
+const char *flp_drop_reason_name(uint32_t reason);
+
+#endif

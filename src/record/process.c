@@ -1,0 +1,218 @@
+#include "record/process.h"
+
+#include "record/hello.h"
+#include "record/ring.h"
+
+#include <flowprof/flowprof.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ID_COUNTER_BITS 41
+
+static const uint32_t always_off = FLP_SWITCH_OFF;
+const volatile uint32_t *flp_switch = &always_off;
+
+/* Read from the environment once, since a forked child may not call getenv(). */
+static struct {
+    size_t block_count;
+    enum flp_switch_state clock;
+    struct sockaddr_un collector;
+    socklen_t collector_length; /* 0 if there is none */
+} settings;
+
+static struct {
+    struct flp_control *control;
+    int error;   /* why there is no control page */
+    int fd;      /* kept open so that a collector can attach through /proc */
+    ino_t inode; /* tells whether the host has closed `fd` and used the number again */
+} memory = { .fd = -1 };
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t names_used_at_fork;
+static _Atomic uint64_t next_id;
+
+static void read_settings(void)
+{
+    const char *pool = secure_getenv(FLP_ENV_POOL);
+    const size_t wanted = pool ? strtoull(pool, NULL, 10) : 0;
+    const size_t bytes = wanted ? FLP_MAX(wanted, FLP_POOL_MIN_BYTES) : FLP_POOL_DEFAULT_BYTES;
+    settings.block_count = FLP_MIN(bytes, FLP_POOL_MAX_BYTES) / FLP_BLOCK_BYTES;
+
+    const char *clock = secure_getenv(FLP_ENV_CLOCK);
+    settings.clock =
+        clock && strcmp(clock, "counter") == 0 ? FLP_SWITCH_COUNTER : FLP_SWITCH_MONOTONIC;
+
+    const char *collector = secure_getenv(FLP_ENV_COLLECTOR);
+    if (collector && *collector)
+        settings.collector_length = flp_collector_address(&settings.collector, collector);
+}
+
+/* A host started with stdout closed must not find our memory in its place. */
+static int above_standard_streams(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return moved;
+}
+
+/* Returns an errno. Pages cost nothing until they are touched. */
+static int map_memory(size_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size)
+        return EFBIG; /* ftruncate() would raise SIGXFSZ */
+    const int fd =
+        above_standard_streams(memfd_create("flowprof", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    if (fd < 0)
+        return errno;
+    struct stat status;
+    void *mapping = MAP_FAILED;
+    if (ftruncate(fd, (off_t)size) == 0 && fstat(fd, &status) == 0 &&
+        fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
+        mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd, 0);
+    if (mapping == MAP_FAILED) {
+        const int error = errno;
+        close(fd);
+        return error;
+    }
+    (void)madvise(mapping, size, MADV_DONTDUMP);
+    memory.control = mapping;
+    memory.fd = fd;
+    memory.inode = status.st_ino;
+    return 0;
+}
+
+static void create_control(void)
+{
+    memory.control = NULL;
+    memory.fd = -1;
+    memory.error = map_memory(flp_shared_size(settings.block_count));
+    struct flp_control *control = memory.control;
+    flp_switch = control ? (const volatile uint32_t *)&control->state : &always_off;
+    if (!control)
+        return;
+    control->magic = FLP_SHARED_MAGIC;
+    control->version = FLP_SHARED_VERSION;
+    control->block_count = (uint32_t)settings.block_count;
+    memcpy(control->program, program_invocation_short_name,
+           strnlen(program_invocation_short_name, sizeof control->program - 1));
+}
+
+/* The pid keeps ids apart from other processes', and the time from those of an earlier holder of
+ * the pid, such as this process before an exec. */
+static void seed_ids(void)
+{
+    const uint64_t microseconds = (uint64_t)(flp_clock_ns(CLOCK_MONOTONIC) / FLP_US);
+    const uint64_t start = microseconds % (UINT64_C(1) << (ID_COUNTER_BITS - 1));
+    atomic_store(&next_id, (uint64_t)getpid() << ID_COUNTER_BITS | start);
+}
+
+static void join_collector(void)
+{
+    if (!settings.collector_length)
+        return;
+    /* On before it is sent: afterwards the switch is the collector's. */
+    if (memory.control)
+        atomic_store(&memory.control->state, settings.clock);
+    const pid_t collector =
+        flp_say_hello(&settings.collector, settings.collector_length, memory.fd, memory.error);
+    if (memory.control && collector < 0)
+        atomic_store(&memory.control->state, FLP_SWITCH_OFF);
+    else if (memory.control)
+        atomic_store(&memory.control->owner, collector ? (uint32_t)collector : UINT32_MAX);
+}
+
+static void before_fork(void)
+{
+    flp_process_lock();
+    if (memory.control)
+        names_used_at_fork = atomic_load(&memory.control->names_used);
+}
+
+static void close_inherited_fd(void)
+{
+    struct stat status;
+    if (fstat(memory.fd, &status) == 0 && status.st_ino == memory.inode &&
+        fcntl(memory.fd, F_GET_SEALS) > 0)
+        close(memory.fd);
+}
+
+/* The child gets memory of its own, with the parent's names so that its handles stay valid. */
+static void after_fork_in_child(void)
+{
+    const int saved_errno = errno;
+    struct flp_control *parent = memory.control;
+    flp_ring_forget();
+    if (parent) {
+        close_inherited_fd();
+        create_control();
+        if (memory.control) {
+            memcpy(flp_shared_names(memory.control), flp_shared_names(parent), names_used_at_fork);
+            atomic_store(&memory.control->names_used, names_used_at_fork);
+        }
+        munmap(parent, flp_shared_size(settings.block_count));
+        seed_ids();
+        join_collector();
+    }
+    flp_process_unlock();
+    errno = saved_errno;
+}
+
+static void set_up(void)
+{
+    read_settings();
+    seed_ids();
+    memory.error = flp_ring_watch_threads();
+    if (memory.error == 0)
+        memory.error = pthread_atfork(before_fork, flp_process_unlock, after_fork_in_child);
+    if (memory.error == 0)
+        create_control();
+    join_collector();
+}
+
+struct flp_control *flp_process_control(void)
+{
+    pthread_once(&once, set_up);
+    return memory.control;
+}
+
+/* The control page exists from the start, so that a collector can attach at any time. */
+__attribute__((constructor(101))) static void on_load(void)
+{
+    const int saved_errno = errno;
+    flp_process_control();
+    errno = saved_errno;
+}
+
+struct flp_control *flp_record_control(void)
+{
+    struct flp_control *control = flp_process_control();
+    if (!control)
+        errno = memory.error;
+    return control;
+}
+
+void flp_process_lock(void)
+{
+    pthread_mutex_lock(&names_lock);
+}
+
+void flp_process_unlock(void)
+{
+    pthread_mutex_unlock(&names_lock);
+}
+
+uint64_t flp_process_take_ids(uint32_t count)
+{
+    return atomic_fetch_add_explicit(&next_id, count, memory_order_relaxed);
+}
