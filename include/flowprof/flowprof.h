@@ -108,6 +108,10 @@ static inline flp_item flp_born_due(flp_stage source, int64_t due_ns);
  * parents live on, so release each after its last child. */
 static inline flp_item flp_derive(const flp_item *parents, size_t count);
 
+/* The same for taking a batch apart: the new item inherits only the births that came through
+ * parents[index] when `whole`, or what it was made from, last had several parents. */
+static inline flp_item flp_derive_part(flp_item whole, uint32_t index);
+
 /* The item is ready for `stream`: call this before blocking on it, and before the consumer can
  * see the item. */
 static inline void flp_send(flp_stream stream, flp_item item);

@@ -38,6 +38,7 @@ FLP_API void flp_record_metadata(const char *key, const char *value);
 FLP_API flp_item flp_record_born(flp_stage source);
 FLP_API flp_item flp_record_born_due(flp_stage source, int64_t due_ns);
 FLP_API flp_item flp_record_derive(const flp_item *parents, size_t count);
+FLP_API flp_item flp_record_derive_part(flp_item whole, uint32_t index);
 FLP_API void flp_record_send(flp_stream stream, flp_item item);
 FLP_API void flp_record_receive(flp_stream stream, flp_item item);
 FLP_API void flp_record_done(flp_stage sink, flp_item item);
@@ -102,6 +103,11 @@ static inline flp_item flp_born_due(flp_stage source, int64_t due_ns)
 static inline flp_item flp_derive(const flp_item *parents, size_t count)
 {
     return FLP_ON ? flp_record_derive(parents, count) : 0;
+}
+
+static inline flp_item flp_derive_part(flp_item whole, uint32_t index)
+{
+    return FLP_ON ? flp_record_derive_part(whole, index) : 0;
 }
 
 static inline void flp_send(flp_stream stream, flp_item item)

@@ -25,12 +25,13 @@
 #define flp_array_push(array)                                                                      \
     (flp_array_reserve(array, (array)->count + 1) ? &(array)->at[(array)->count++] : NULL)
 
-/* A pointer to element `index`, lengthening the array if need be, or NULL. */
-#define flp_array_slot(array, index)                                                               \
-    (FLP_LIKELY((index) < (array)->count) ? &(array)->at[index]                                    \
-     : flp_array_reserve(array, (size_t)(index) + 1)                                               \
-         ? ((array)->count = (size_t)(index) + 1, &(array)->at[index])                             \
-         : NULL)
+/* Lengthen the array, if need be, so that it has element `index`. */
+#define flp_array_cover(array, index)                                                              \
+    (FLP_LIKELY((index) < (array)->count) || (flp_array_reserve(array, (size_t)(index) + 1) &&     \
+                                              ((array)->count = (size_t)(index) + 1, true)))
+
+/* A pointer to that element, or NULL. */
+#define flp_array_slot(array, index) (flp_array_cover(array, index) ? &(array)->at[index] : NULL)
 
 #define flp_array_sort(array, compare)                                                             \
     flp_sort((array)->at, (array)->count, sizeof *(array)->at, compare)

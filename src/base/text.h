@@ -12,6 +12,13 @@ struct flp_bytes flp_text_prefix(const char *text, size_t limit);
 /* Steps over one character of a C string. A malformed byte gives the replacement character. */
 uint32_t flp_text_next(const char **text);
 
+/* Whether a character could steer a terminal or reorder the text around it. */
+static inline bool flp_text_is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 /* A C string to free(), ending at the first zero byte; NULL for want of memory. */
 char *flp_text_copy(struct flp_bytes bytes);
 

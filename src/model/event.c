@@ -7,5 +7,5 @@ const char *flp_drop_reason_name(uint32_t reason)
         [FLP_DROP_RATE] = "rate",   [FLP_DROP_FILTER] = "filter",     [FLP_DROP_FLUSH] = "flush",
         [FLP_DROP_ERROR] = "error",
     };
-    return names[reason < FLP_COUNT(names) ? reason : FLP_DROP_OTHER];
+    return names[flp_drop_reason_known(reason)];
 }

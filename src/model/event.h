@@ -21,19 +21,21 @@ enum flp_event_kind {
     FLP_EVENT_RESUME = 7,      /*                                                          */
     FLP_EVENT_WAITED = 8,      /* place           ns               enum flp_wait_reason    */
     FLP_EVENT_BORN = 9,        /* source   item   lag, signed ns   1 if it has a due time  */
-    FLP_EVENT_DERIVED = 10,    /*          child  a parent                                 */
-    FLP_EVENT_SENT = 11,       /* stream   item                                            */
-    FLP_EVENT_RECEIVED = 12,   /* stream   item                                            */
-    FLP_EVENT_DONE = 13,       /* sink     item                                            */
-    FLP_EVENT_DROPPED = 14,    /* place    item                    enum flp_drop_reason    */
-    FLP_EVENT_RELEASED = 15,   /*          item                                            */
-    FLP_EVENT_ATTRIBUTE = 16,  /* key             by its type      enum flp_value_type     */
-    FLP_EVENT_COUNTER = 17,    /* key             bits of a double                         */
-    FLP_EVENT_CPU = 18,        /*                 thread's CPU ns                          */
-    FLP_EVENT_GAP_BEGIN = 19,  /*                                                          */
-    FLP_EVENT_GAP_END = 20,    /*                 events lost                              */
-    FLP_EVENT_TRACK_END = 21,  /*                                                          */
-    FLP_EVENT_BREAK = 22,      /* every track is interrupted: damage, or the next file     */
+    FLP_EVENT_DERIVED = 10,    /*          child  its parent                               */
+    FLP_EVENT_JOINED = 11,     /*          child  a parent         that parent's index     */
+    FLP_EVENT_PARTED = 12,     /*          child  the whole        the index to take       */
+    FLP_EVENT_SENT = 13,       /* stream   item                                            */
+    FLP_EVENT_RECEIVED = 14,   /* stream   item                                            */
+    FLP_EVENT_DONE = 15,       /* sink     item                                            */
+    FLP_EVENT_DROPPED = 16,    /* place    item                    enum flp_drop_reason    */
+    FLP_EVENT_RELEASED = 17,   /*          item                                            */
+    FLP_EVENT_ATTRIBUTE = 18,  /* key             by its type      enum flp_value_type     */
+    FLP_EVENT_COUNTER = 19,    /* key             bits of a double                         */
+    FLP_EVENT_CPU = 20,        /*                 thread's CPU ns                          */
+    FLP_EVENT_GAP_BEGIN = 21,  /*                                                          */
+    FLP_EVENT_GAP_END = 22,    /*                 events lost                              */
+    FLP_EVENT_TRACK_END = 23,  /*                                                          */
+    FLP_EVENT_BREAK = 24,      /* every track is interrupted: damage, or the next file     */
 };
 
 enum flp_value_type {
@@ -54,7 +56,17 @@ struct flp_event {
     uint32_t kind; /* enum flp_event_kind */
 };
 
-/* The word for a reason in output; reasons from a newer release are "other". */
+static inline bool flp_event_is_derivation(const struct flp_event *event)
+{
+    return event->kind >= FLP_EVENT_DERIVED && event->kind <= FLP_EVENT_PARTED;
+}
+
+/* Reasons from a newer release count as "other". */
+static inline uint32_t flp_drop_reason_known(uint32_t reason)
+{
+    return reason <= FLP_DROP_ERROR ? reason : FLP_DROP_OTHER;
+}
+
 const char *flp_drop_reason_name(uint32_t reason);
 
 #endif

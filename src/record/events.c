@@ -47,8 +47,19 @@ flp_item flp_record_derive(const flp_item *parents, size_t count)
             continue;
         if (!item)
             item = new_id();
-        flp_ring_emit(FLP_RECORD_DERIVED, 0, 2, item, parents[i], 0);
+        if (count == 1)
+            flp_ring_emit(FLP_RECORD_DERIVED, 0, 2, item, parents[i], 0);
+        else
+            flp_ring_emit(FLP_RECORD_JOINED, 0, 3, item, parents[i], i);
     }
+    return item;
+}
+
+flp_item flp_record_derive_part(flp_item whole, uint32_t index)
+{
+    const flp_item item = whole ? new_id() : 0;
+    if (item)
+        flp_ring_emit(FLP_RECORD_PARTED, 0, 3, item, whole, index);
     return item;
 }
 

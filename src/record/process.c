@@ -46,13 +46,12 @@ static void read_settings(void)
     const size_t bytes = wanted ? FLP_MAX(wanted, FLP_POOL_MIN_BYTES) : FLP_POOL_DEFAULT_BYTES;
     settings.block_count = FLP_MIN(bytes, FLP_POOL_MAX_BYTES) / FLP_BLOCK_BYTES;
 
-    const char *clock = secure_getenv(FLP_ENV_CLOCK);
-    settings.clock =
-        clock && strcmp(clock, "counter") == 0 ? FLP_SWITCH_COUNTER : FLP_SWITCH_MONOTONIC;
-
     const char *collector = secure_getenv(FLP_ENV_COLLECTOR);
-    if (collector && *collector)
-        settings.collector_length = flp_collector_address(&settings.collector, collector);
+    if (!collector || !*collector)
+        return;
+    settings.collector_length = flp_collector_address(&settings.collector, collector);
+    const bool counter = strncmp(collector, FLP_COUNTER_PREFIX, strlen(FLP_COUNTER_PREFIX)) == 0;
+    settings.clock = counter ? FLP_SWITCH_COUNTER : FLP_SWITCH_MONOTONIC;
 }
 
 /* A host started with stdout closed must not find our memory in its place. */

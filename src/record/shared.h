@@ -21,10 +21,11 @@
 #define FLP_SHARED_MAGIC UINT32_C(0x53504c46)
 #define FLP_SHARED_VERSION 1
 
-/* Set by a collector for the processes that it starts. */
-#define FLP_ENV_COLLECTOR "FLOWPROF_COLLECTOR" /* the name of its abstract socket */
-#define FLP_ENV_CLOCK "FLOWPROF_CLOCK"         /* "counter" or "monotonic" */
-#define FLP_ENV_POOL "FLOWPROF_POOL"           /* bytes */
+/* Set by a collector for the processes that it starts. The first is the name of its abstract
+ * socket, which begins with the prefix if stamps are to come from the CPU's counter. */
+#define FLP_ENV_COLLECTOR "FLOWPROF_COLLECTOR"
+#define FLP_ENV_POOL "FLOWPROF_POOL" /* bytes */
+#define FLP_COUNTER_PREFIX "counter."
 
 #define FLP_CONTROL_BYTES ((size_t)64 << 10)
 #define FLP_NAMES_BYTES ((size_t)8 << 20)
@@ -119,6 +120,8 @@ enum flp_record_type {
     FLP_RECORD_BORN,
     FLP_RECORD_BORN_DUE,
     FLP_RECORD_DERIVED,
+    FLP_RECORD_JOINED,
+    FLP_RECORD_PARTED,
     FLP_RECORD_SENT,
     FLP_RECORD_RECEIVED,
     FLP_RECORD_DONE,

@@ -1,0 +1,41 @@
+/* Records that are found by a key and kept in the order of their first use. */
+#ifndef FLP_BASE_KEYED_H
+#define FLP_BASE_KEYED_H
+
+#include "base/array.h"
+#include "base/map.h"
+
+#include <stdlib.h>
+
+/* A zeroed one is empty. It reads like an FLP_ARRAY. */
+#define FLP_KEYED(type)                                                                            \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        size_t count, capacity;                                                                    \
+        struct flp_map index;                                                                      \
+    }
+
+/* The record for a nonzero key, zeroed if it is new; NULL for want of memory. It stays where it
+ * is until the next call. */
+#define flp_keyed_get(keyed, key)                                                                  \
+    (flp_array_reserve(keyed, (keyed)->count + 1)                                                  \
+         ? flp_keyed_locate(&(keyed)->index, key, (keyed)->at, &(keyed)->count,                    \
+                            sizeof *(keyed)->at)                                                   \
+         : NULL)
+
+#define flp_keyed_free(keyed) (free((keyed)->at), flp_map_free(&(keyed)->index))
+
+static inline void *flp_keyed_locate(struct flp_map *index, uint64_t key, void *records,
+                                     size_t *count, size_t size)
+{
+    struct flp_map_entry *entry = flp_map_find(index, key);
+    if (!entry) {
+        entry = flp_map_insert(index, key);
+        if (!entry)
+            return NULL;
+        entry->index = (*count)++;
+    }
+    return (char *)records + entry->index * size;
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* The frame of a .flowprof file: its header and its chunks. docs/format.md is the specification. */
+#ifndef FLP_FORMATS_NATIVE_CHUNK_H
+#define FLP_FORMATS_NATIVE_CHUNK_H
+
+#include "base/bytes.h"
+
+#define FLP_NATIVE_MAGIC "\211FLOWP\r\n"
+#define FLP_NATIVE_MAGIC_BYTES 8
+#define FLP_NATIVE_HEADER_BYTES 16
+#define FLP_NATIVE_VERSION 1
+
+#define FLP_CHUNK_SYNC "\211FLC"
+#define FLP_CHUNK_SYNC_BYTES 4
+#define FLP_CHUNK_HEADER_BYTES 48
+#define FLP_CHUNK_MAX_BYTES (UINT32_C(64) << 20)
+
+#define FLP_CHUNK_TAG(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
+enum flp_chunk_type {
+    FLP_CHUNK_NAMES = FLP_CHUNK_TAG('N', 'A', 'M', 'E'),
+    FLP_CHUNK_TRACKS = FLP_CHUNK_TAG('T', 'R', 'A', 'K'),
+    FLP_CHUNK_METADATA = FLP_CHUNK_TAG('M', 'E', 'T', 'A'),
+    FLP_CHUNK_EVENTS = FLP_CHUNK_TAG('E', 'V', 'T', 'S'),
+    FLP_CHUNK_DONE = FLP_CHUNK_TAG('D', 'O', 'N', 'E'),
+};
+
+struct flp_chunk {
+    uint32_t type; /* enum flp_chunk_type */
+    uint32_t sequence;
+    uint32_t stored_size, raw_size;
+    int64_t start, watermark; /* its events lie between the two, and none later before the second */
+    uint64_t checksum;        /* of the stored payload */
+};
+
+uint64_t flp_native_checksum(struct flp_bytes bytes);
+
+void flp_native_header_store(uint8_t out[FLP_NATIVE_HEADER_BYTES]);
+
+/* False if the header is damaged. */
+bool flp_native_header_load(const uint8_t in[FLP_NATIVE_HEADER_BYTES], uint32_t *version);
+
+void flp_chunk_store(uint8_t out[FLP_CHUNK_HEADER_BYTES], const struct flp_chunk *chunk);
+
+/* False if this is not an intact chunk header. */
+bool flp_chunk_load(const uint8_t in[FLP_CHUNK_HEADER_BYTES], struct flp_chunk *chunk);
+
+#endif

@@ -1,0 +1,217 @@
+#include "formats/native/columns.h"
+
+/* The byte after the kind says which fields follow. An absent one is 0, or for a track the same. */
+enum field {
+    HAS_TRACK = 1,
+    HAS_SUBJECT = 2,
+    HAS_DETAIL = 4,
+    HAS_ITEM = 8,
+    HAS_VALUE = 16,
+    HAS_DATA = 32,
+    VALUE_NEAR_ITEM = 64, /* the value is an id too, so it is stored as a difference */
+    KNOWN_FIELDS = 127,
+};
+
+#define MAX_SHAPE_BYTES (2 + 3 * 5)
+
+static void reset(struct flp_predictor *predictor, int64_t start)
+{
+    memset(predictor, 0, sizeof *predictor);
+    for (size_t i = 0; i < FLP_COUNT(predictor->tracks); i++)
+        predictor->tracks[i].time = (uint64_t)start;
+}
+
+static FLP_ALWAYS_INLINE struct flp_track_memory *memory_of(struct flp_predictor *predictor,
+                                                            uint32_t track)
+{
+    return &predictor->tracks[track % FLP_COUNT(predictor->tracks)];
+}
+
+/* A stage takes about as long as it did before, so only the surprise needs storing. */
+static FLP_ALWAYS_INLINE uint64_t predicted_time(const struct flp_predictor *predictor,
+                                                 const struct flp_track_memory *memory)
+{
+    return memory->time + predictor->delay_after_site[memory->site];
+}
+
+static FLP_ALWAYS_INLINE void learn(struct flp_predictor *predictor,
+                                    struct flp_track_memory *memory, const struct flp_event *event)
+{
+    uint64_t *estimate = &predictor->delay_after_site[memory->site];
+    const uint64_t delay = (uint64_t)event->time - memory->time;
+    *estimate = *estimate ? *estimate - *estimate / 4 + delay / 4 : delay;
+    memory->time = (uint64_t)event->time;
+    memory->site = (event->subject * 32 + event->kind) % FLP_COUNT(predictor->delay_after_site);
+}
+
+static FLP_ALWAYS_INLINE bool value_is_id(const struct flp_event *event)
+{
+    return flp_event_is_derivation(event) || event->kind == FLP_EVENT_ASYNC_BEGIN ||
+           event->kind == FLP_EVENT_ASYNC_END;
+}
+
+/* Local copies of the columns' ends, which the compiler can keep in registers. */
+struct pens {
+    uint8_t *shape, *time, *item, *value;
+};
+
+static FLP_ALWAYS_INLINE void encode_one(struct flp_column_encoder *encoder, struct pens *out,
+                                         const struct flp_event *event)
+{
+    struct flp_predictor *predictor = &encoder->predictor;
+    struct flp_track_memory *memory = memory_of(predictor, event->track);
+    uint8_t *head = out->shape;
+    unsigned fields = 0;
+    out->shape += 2;
+    if (event->track != predictor->track) {
+        fields |= HAS_TRACK;
+        predictor->track = event->track;
+        out->shape = flp_store_varint(out->shape, event->track);
+    }
+    if (event->subject) {
+        fields |= HAS_SUBJECT;
+        out->shape = flp_store_varint(out->shape, event->subject);
+    }
+    if (event->detail) {
+        fields |= HAS_DETAIL;
+        out->shape = flp_store_varint(out->shape, event->detail);
+    }
+    if (event->item) {
+        fields |= HAS_ITEM;
+        out->item = flp_store_varint(out->item, flp_zigzag(event->item - memory->item));
+        memory->item = event->item;
+    }
+    if (event->data) {
+        fields |= HAS_DATA;
+        flp_put_sized(&encoder->columns[FLP_COLUMN_DATA],
+                      (struct flp_bytes){ event->data, event->value });
+    } else if (event->value) {
+        const bool near = value_is_id(event);
+        fields |= near ? HAS_VALUE | VALUE_NEAR_ITEM : HAS_VALUE;
+        out->value =
+            flp_store_varint(out->value, flp_zigzag(event->value - (near ? memory->item : 0)));
+    }
+    const uint64_t surprise = (uint64_t)event->time - predicted_time(predictor, memory);
+    out->time = flp_store_varint(out->time, flp_zigzag(surprise));
+    learn(predictor, memory, event);
+    head[0] = (uint8_t)event->kind;
+    head[1] = (uint8_t)fields;
+}
+
+static uint8_t *room_in(struct flp_buffer *column, size_t size)
+{
+    return flp_buffer_reserve(column, size) ? column->data + column->size : NULL;
+}
+
+bool flp_columns_encode(struct flp_column_encoder *encoder, const struct flp_event *events,
+                        size_t count)
+{
+    struct flp_buffer *columns = encoder->columns;
+    if (count == 0)
+        return true;
+    struct pens out = {
+        room_in(&columns[FLP_COLUMN_SHAPE], count * MAX_SHAPE_BYTES),
+        room_in(&columns[FLP_COLUMN_TIME], count * FLP_VARINT_MAX_BYTES),
+        room_in(&columns[FLP_COLUMN_ITEM], count * FLP_VARINT_MAX_BYTES),
+        room_in(&columns[FLP_COLUMN_VALUE], count * FLP_VARINT_MAX_BYTES),
+    };
+    if (!out.shape || !out.time || !out.item || !out.value)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct flp_event event = events[i]; /* a copy: byte stores could alias the original */
+        encode_one(encoder, &out, &event);
+    }
+    columns[FLP_COLUMN_SHAPE].size = (size_t)(out.shape - columns[FLP_COLUMN_SHAPE].data);
+    columns[FLP_COLUMN_TIME].size = (size_t)(out.time - columns[FLP_COLUMN_TIME].data);
+    columns[FLP_COLUMN_ITEM].size = (size_t)(out.item - columns[FLP_COLUMN_ITEM].data);
+    columns[FLP_COLUMN_VALUE].size = (size_t)(out.value - columns[FLP_COLUMN_VALUE].data);
+    encoder->count += count;
+    return !columns[FLP_COLUMN_DATA].failed;
+}
+
+void flp_columns_restart(struct flp_column_encoder *encoder, int64_t start)
+{
+    reset(&encoder->predictor, start);
+    for (size_t i = 0; i < FLP_COLUMNS; i++)
+        encoder->columns[i].size = 0;
+    encoder->count = 0;
+}
+
+void flp_columns_free(struct flp_column_encoder *encoder)
+{
+    for (size_t i = 0; i < FLP_COLUMNS; i++)
+        flp_buffer_free(&encoder->columns[i]);
+}
+
+bool flp_columns_open(struct flp_column_decoder *decoder, struct flp_bytes payload, int64_t start,
+                      int64_t watermark)
+{
+    struct flp_cursor cursor = flp_cursor_over(payload);
+    for (size_t i = 0; i < FLP_COLUMNS; i++)
+        decoder->columns[i] = flp_cursor_over(flp_take_sized(&cursor));
+    reset(&decoder->predictor, start);
+    decoder->time = start;
+    decoder->watermark = watermark;
+    return !cursor.overrun;
+}
+
+static FLP_ALWAYS_INLINE uint32_t take_u32(struct flp_cursor *cursor)
+{
+    const uint64_t value = flp_take_varint(cursor);
+    cursor->overrun |= value > UINT32_MAX;
+    return (uint32_t)value;
+}
+
+static FLP_ALWAYS_INLINE struct flp_event
+decode_one(struct flp_column_decoder *decoder, struct flp_cursor *shape, struct flp_cursor *time)
+{
+    struct flp_predictor *predictor = &decoder->predictor;
+    struct flp_event event = { .kind = flp_take_byte(shape) };
+    const unsigned fields = flp_take_byte(shape);
+    shape->overrun |= fields > KNOWN_FIELDS;
+    if (fields & HAS_TRACK)
+        predictor->track = take_u32(shape);
+    event.track = predictor->track;
+    struct flp_track_memory *memory = memory_of(predictor, event.track);
+    if (fields & HAS_SUBJECT)
+        event.subject = take_u32(shape);
+    if (fields & HAS_DETAIL)
+        event.detail = take_u32(shape);
+    if (fields & HAS_ITEM) {
+        memory->item += flp_unzigzag(flp_take_varint(&decoder->columns[FLP_COLUMN_ITEM]));
+        event.item = memory->item;
+    }
+    if (fields & HAS_DATA) {
+        const struct flp_bytes data = flp_take_sized(&decoder->columns[FLP_COLUMN_DATA]);
+        event.data = data.data;
+        event.value = data.size;
+    } else if (fields & HAS_VALUE) {
+        event.value = flp_unzigzag(flp_take_varint(&decoder->columns[FLP_COLUMN_VALUE])) +
+                      (fields & VALUE_NEAR_ITEM ? memory->item : 0);
+    }
+    event.time = (int64_t)(predicted_time(predictor, memory) + flp_unzigzag(flp_take_varint(time)));
+    learn(predictor, memory, &event);
+    return event;
+}
+
+bool flp_columns_decode(struct flp_column_decoder *decoder, struct flp_event *events, size_t *count)
+{
+    struct flp_cursor shape = decoder->columns[FLP_COLUMN_SHAPE];
+    struct flp_cursor time = decoder->columns[FLP_COLUMN_TIME];
+    const size_t room = *count;
+    int64_t latest = decoder->time;
+    bool sound = true;
+    size_t i = 0;
+    for (; i < room && !flp_cursor_at_end(&shape); i++) {
+        events[i] = decode_one(decoder, &shape, &time);
+        sound &= events[i].time >= latest;
+        latest = events[i].time;
+    }
+    *count = i;
+    decoder->time = latest;
+    decoder->columns[FLP_COLUMN_SHAPE] = shape;
+    decoder->columns[FLP_COLUMN_TIME] = time;
+    for (size_t column = 0; column < FLP_COLUMNS; column++)
+        sound &= !decoder->columns[column].overrun;
+    return sound && latest <= decoder->watermark;
+}

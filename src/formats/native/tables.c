@@ -1,0 +1,182 @@
+#include "formats/native/tables.h"
+
+#include "formats/native/chunk.h"
+
+#include <stdlib.h>
+
+static void put_text(struct flp_buffer *row, const char *text)
+{
+    flp_put_sized(row, flp_bytes_of(text));
+}
+
+static void put_name(struct flp_buffer *row, size_t id, const struct flp_name *name)
+{
+    flp_put_varint(row, id);
+    flp_put_varint(row, name->kind);
+    put_text(row, name->name);
+    put_text(row, name->scope);
+    put_text(row, name->type);
+    flp_put_varint(row, name->traits.flags);
+    flp_put_varint(row, name->traits.from);
+    flp_put_varint(row, name->traits.to);
+    flp_put_varint(row, name->traits.when_full);
+    flp_put_varint(row, name->traits.capacity);
+    flp_put_varint(row, name->traits.capacity_bytes);
+    flp_put_varint(row, name->traits.capacity_ns);
+}
+
+static void put_track(struct flp_buffer *row, size_t id, const struct flp_track *track)
+{
+    flp_put_varint(row, id);
+    flp_put_varint(row, track->pid);
+    flp_put_varint(row, track->tid);
+    put_text(row, track->name);
+    put_text(row, track->process);
+}
+
+bool flp_table_put_row(struct flp_buffer *out, const struct flp_catalog *catalog, uint32_t type,
+                       size_t index, uint64_t since)
+{
+    struct flp_buffer row = { 0 };
+    const size_t id = index + 1; /* entry 0 of the names and the tracks is "none" */
+    if (type == FLP_CHUNK_NAMES && id < catalog->names.count) {
+        if (catalog->names.at[id].revision > since)
+            put_name(&row, id, &catalog->names.at[id]);
+    } else if (type == FLP_CHUNK_TRACKS && id < catalog->tracks.count) {
+        if (catalog->tracks.at[id].revision > since)
+            put_track(&row, id, &catalog->tracks.at[id]);
+    } else if (type == FLP_CHUNK_METADATA && index < catalog->metadata.count) {
+        if (catalog->metadata.at[index].revision > since) {
+            put_text(&row, catalog->metadata.at[index].key);
+            put_text(&row, catalog->metadata.at[index].value);
+        }
+    } else {
+        return false;
+    }
+    if (row.size)
+        flp_put_sized(out, flp_buffer_bytes(&row));
+    out->failed |= row.failed;
+    flp_buffer_free(&row);
+    return true;
+}
+
+static enum flp_status resolve_name(struct flp_file_ids *ids, uint64_t file_id, uint32_t *id,
+                                    struct flp_error *err)
+{
+    if (file_id >= FLP_MAX_NAMES)
+        return FLP_ERR_FORMAT;
+    uint32_t *slot = flp_array_slot(&ids->names, file_id);
+    if (!slot)
+        return flp_fail_memory(err);
+    const enum flp_status status =
+        file_id && !*slot ? flp_catalog_placeholder(ids->catalog, slot, err) : FLP_OK;
+    *id = *slot;
+    return status;
+}
+
+static enum flp_status resolve_track(struct flp_file_ids *ids, uint64_t file_id, uint32_t *id,
+                                     struct flp_error *err)
+{
+    if (file_id >= FLP_MAX_TRACKS)
+        return FLP_ERR_FORMAT;
+    uint32_t *slot = flp_array_slot(&ids->tracks, file_id);
+    if (!slot)
+        return flp_fail_memory(err);
+    enum flp_status status = FLP_OK;
+    if (file_id && !*slot)
+        status = flp_catalog_set_track(ids->catalog, slot, 0, 0, flp_bytes_of("(unknown)"),
+                                       flp_bytes_of(""), err);
+    *id = *slot;
+    return status;
+}
+
+static enum flp_status read_name(struct flp_file_ids *ids, struct flp_cursor *row,
+                                 struct flp_error *err)
+{
+    struct flp_declaration declaration;
+    const uint64_t file_id = flp_take_varint(row);
+    declaration.kind = (uint32_t)flp_take_varint(row);
+    declaration.name = flp_take_sized(row);
+    declaration.scope = flp_take_sized(row);
+    declaration.type = flp_take_sized(row);
+    declaration.traits.flags = (uint32_t)flp_take_varint(row);
+    const uint64_t from = flp_take_varint(row);
+    const uint64_t to = flp_take_varint(row);
+    declaration.traits.when_full = (uint32_t)flp_take_varint(row);
+    declaration.traits.capacity = flp_take_varint(row);
+    declaration.traits.capacity_bytes = flp_take_varint(row);
+    declaration.traits.capacity_ns = flp_take_varint(row);
+    if (row->overrun || file_id == 0 || file_id >= FLP_MAX_NAMES)
+        return FLP_ERR_FORMAT;
+
+    enum flp_status status = resolve_name(ids, from, &declaration.traits.from, err);
+    if (status == FLP_OK)
+        status = resolve_name(ids, to, &declaration.traits.to, err);
+    if (status != FLP_OK)
+        return status;
+    uint32_t *slot = flp_array_slot(&ids->names, file_id);
+    return slot ? flp_catalog_declare(ids->catalog, &declaration, slot, err) : flp_fail_memory(err);
+}
+
+static enum flp_status read_track(struct flp_file_ids *ids, struct flp_cursor *row,
+                                  struct flp_error *err)
+{
+    const uint64_t file_id = flp_take_varint(row);
+    const uint64_t pid = flp_take_varint(row);
+    const uint64_t tid = flp_take_varint(row);
+    const struct flp_bytes name = flp_take_sized(row);
+    const struct flp_bytes process = flp_take_sized(row);
+    if (row->overrun || file_id == 0)
+        return FLP_ERR_FORMAT;
+    uint32_t id;
+    const enum flp_status status = resolve_track(ids, file_id, &id, err);
+    if (status != FLP_OK)
+        return status;
+    return flp_catalog_set_track(ids->catalog, &id, pid, tid, name, process, err);
+}
+
+static enum flp_status read_pair(struct flp_file_ids *ids, struct flp_cursor *row,
+                                 struct flp_error *err)
+{
+    const struct flp_bytes key = flp_take_sized(row);
+    const struct flp_bytes value = flp_take_sized(row);
+    return row->overrun ? FLP_ERR_FORMAT : flp_catalog_set_metadata(ids->catalog, key, value, err);
+}
+
+enum flp_status flp_table_read(struct flp_file_ids *ids, uint32_t type, struct flp_bytes payload,
+                               struct flp_error *err)
+{
+    struct flp_cursor rows = flp_cursor_over(payload);
+    enum flp_status status = FLP_OK;
+    while (status == FLP_OK && !flp_cursor_at_end(&rows)) {
+        struct flp_cursor row = flp_cursor_over(flp_take_sized(&rows));
+        status = type == FLP_CHUNK_NAMES    ? read_name(ids, &row, err)
+                 : type == FLP_CHUNK_TRACKS ? read_track(ids, &row, err)
+                                            : read_pair(ids, &row, err);
+    }
+    return status;
+}
+
+enum flp_status flp_file_ids_apply(struct flp_file_ids *ids, struct flp_event *events, size_t count,
+                                   struct flp_error *err)
+{
+    for (struct flp_event *event = events; event != events + count; event++) {
+        const uint32_t track = event->track, subject = event->subject;
+        event->track = track < ids->tracks.count ? ids->tracks.at[track] : 0;
+        event->subject = subject < ids->names.count ? ids->names.at[subject] : 0;
+        if (FLP_LIKELY((event->track != 0) & ((event->subject != 0) == (subject != 0))))
+            continue;
+        enum flp_status status = resolve_track(ids, track, &event->track, err);
+        if (status == FLP_OK)
+            status = resolve_name(ids, subject, &event->subject, err);
+        if (status != FLP_OK)
+            return status;
+    }
+    return FLP_OK;
+}
+
+void flp_file_ids_free(struct flp_file_ids *ids)
+{
+    free(ids->names.at);
+    free(ids->tracks.at);
+}
