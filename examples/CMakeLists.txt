@@ -1,0 +1,5 @@
+add_executable(example-pipeline pipeline.c)
+target_link_libraries(example-pipeline PRIVATE flowprof::flowprof Threads::Threads)
+
+add_executable(example-own-file own_file.c)
+target_link_libraries(example-own-file PRIVATE flowprof::trace)

@@ -15,6 +15,73 @@ target_link_libraries(flowprof PRIVATE Threads::Threads)
 target_link_options(flowprof PRIVATE LINKER:-z,nodelete)
 set_target_properties(flowprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+# Everything between the recorder and the command line. Private: the command and the tests link it.
+add_library(flowprof-core STATIC
+    analysis/flow.c
+    analysis/lineage.c
+    analysis/rows.c
+    analysis/summarizer.c
+    analysis/summary.c
+    analysis/usage.c
+    analysis/verdict.c
+    base/array.c
+    base/bytes.c
+    base/error.c
+    base/histogram.c
+    base/map.c
+    base/text.c
+    collect/capture.c
+    collect/clock.c
+    collect/collector.c
+    collect/lane.c
+    collect/listener.c
+    collect/producer.c
+    formats/decompress.c
+    formats/input.c
+    formats/native/chunk.c
+    formats/native/columns.c
+    formats/native/reader.c
+    formats/native/tables.c
+    formats/native/writer.c
+    formats/registry.c
+    model/catalog.c
+    model/event.c
+    model/labels.c
+    model/window.c
+    present/json.c
+    present/page.c
+    present/summary_json.c
+    present/summary_prose.c
+    present/summary_text.c
+    present/table.c
+    present/units.c)
+target_include_directories(flowprof-core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(flowprof-core PUBLIC PkgConfig::ZSTD PkgConfig::XXHASH ZLIB::ZLIB m)
+
+# libflowprof-trace: the public face of the above.
+add_library(flowprof-trace SHARED collect/self.c)
+add_library(flowprof::trace ALIAS flowprof-trace)
+target_link_libraries(flowprof-trace PUBLIC flowprof PRIVATE flowprof-core Threads::Threads)
+set_target_properties(flowprof-trace PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME trace INSTALL_RPATH $ORIGIN)
+
+add_executable(flowprof-cli
+    cli/child.c
+    cli/cli.c
+    cli/environment.c
+    cli/main.c
+    cli/options.c
+    cli/record.c
+    cli/summary.c
+    cli/traces.c)
+target_link_libraries(flowprof-cli PRIVATE flowprof-core)
+file(RELATIVE_PATH plugin_installed ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBDIR}/flowprof/gstreamer-1.0)
+file(RELATIVE_PATH plugin_built ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${FLOWPROF_PLUGIN_BUILD_DIR})
+target_compile_definitions(flowprof-cli PRIVATE
+    FLP_PLUGIN_INSTALLED="${plugin_installed}" FLP_PLUGIN_BUILT="${plugin_built}")
+set_target_properties(flowprof-cli PROPERTIES OUTPUT_NAME flowprof)
+
 if(GSTREAMER_FOUND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gstreamer/CMakeLists.txt)
     add_subdirectory(gstreamer)
 endif()

@@ -1,0 +1,63 @@
+/* The small formulas that results are made of. */
+#ifndef FLP_ANALYSIS_FIGURES_H
+#define FLP_ANALYSIS_FIGURES_H
+
+#include "base/histogram.h"
+
+#include <math.h>
+
+/* What an input does not say. For real numbers it is NAN. */
+#define FLP_UNKNOWN INT64_MIN
+
+static inline int64_t flp_figure(uint64_t value)
+{
+    return (int64_t)FLP_MIN(value, (uint64_t)INT64_MAX);
+}
+
+static inline double flp_ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : (double)NAN;
+}
+
+struct flp_spread {
+    int64_t mean, p50, p99, max;
+};
+
+static inline struct flp_spread flp_spread_of(const struct flp_histogram *histogram)
+{
+    if (histogram->count == 0)
+        return (struct flp_spread){ FLP_UNKNOWN, FLP_UNKNOWN, FLP_UNKNOWN, FLP_UNKNOWN };
+    return (struct flp_spread){
+        flp_figure(histogram->sum / histogram->count),
+        flp_figure(flp_histogram_percentile(histogram, 50)),
+        flp_figure(flp_histogram_percentile(histogram, 99)),
+        flp_figure(histogram->max),
+    };
+}
+
+/* A rate is the number of intervals between ticks over their total length, so it does not depend
+ * on when the recording began or ended. */
+struct flp_rate {
+    uint64_t ticks, intervals;
+    uint64_t ns; /* summed modulo 2^64, since ticks may come slightly out of order */
+    int64_t last;
+    uint64_t era;
+};
+
+/* `era` changes wherever ticks may have been lost; an interval across that is left out. */
+static inline void flp_rate_tick(struct flp_rate *rate, int64_t time, uint64_t era)
+{
+    if (rate->ticks++ > 0 && rate->era == era) {
+        rate->intervals++;
+        rate->ns += (uint64_t)(time - rate->last);
+    }
+    rate->last = time;
+    rate->era = era;
+}
+
+static inline double flp_rate_per_second(const struct flp_rate *rate)
+{
+    return (int64_t)rate->ns > 0 ? flp_ratio(rate->intervals, rate->ns) * FLP_SECOND : (double)NAN;
+}
+
+#endif

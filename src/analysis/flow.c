@@ -1,0 +1,103 @@
+#include "analysis/flow.h"
+
+static bool take_birth(struct flp_flow *flow, const struct flp_event *event)
+{
+    struct flp_source_flow *source = flp_keyed_get(&flow->sources, flp_map_pair(0, event->subject));
+    if (!source || !flp_lineage_born(&flow->lineage, event))
+        return false;
+    source->source = event->subject;
+    flp_rate_tick(&source->births, event->time, flow->era);
+    if (!event->detail)
+        return true;
+    source->last_lag = (int64_t)event->value > 0 ? event->value : 0;
+    return flp_histogram_add(&source->lag, source->last_lag);
+}
+
+static bool take_arrival(struct flp_flow *flow, struct flp_origin *origin, uint32_t sink,
+                         int64_t time)
+{
+    bool first_time;
+    if (!flp_origin_reach(origin, sink, &first_time))
+        return false;
+    if (!first_time)
+        return true;
+    struct flp_path_flow *path = flp_keyed_get(&flow->paths, flp_map_pair(origin->source, sink));
+    if (!path)
+        return false;
+    path->source = origin->source;
+    path->sink = sink;
+    flp_rate_tick(&path->arrivals, time, flow->era);
+    return flp_histogram_add(&path->latency, (uint64_t)(time - origin->born));
+}
+
+static bool take_done(struct flp_flow *flow, const struct flp_live_item *item,
+                      const struct flp_event *event, const struct flp_activity *track)
+{
+    flow->orphans += !item || item->strand_count == 0;
+    const int64_t arrival = flp_activity_arrival(track, event);
+    for (uint32_t i = 0; item && i < item->strand_count; i++) {
+        struct flp_origin *origin = item->strands[i].origin;
+        /* A sink's span that names no item may have begun before this one was born. */
+        const int64_t time = arrival >= origin->born ? arrival : FLP_MAX(event->time, origin->born);
+        if (!take_arrival(flow, origin, event->subject, time))
+            return false;
+    }
+    return true;
+}
+
+static bool take_drop(struct flp_flow *flow, const struct flp_event *event)
+{
+    const uint32_t reason = flp_drop_reason_known(event->detail);
+    struct flp_drop_flow *drop = flp_keyed_get(&flow->drops, flp_map_pair(event->subject, reason));
+    if (drop)
+        *drop = (struct flp_drop_flow){ event->subject, reason, drop->items + 1 };
+    return drop != NULL;
+}
+
+static bool take_ending(struct flp_flow *flow, const struct flp_event *event,
+                        const struct flp_activity *track)
+{
+    struct flp_live_item *item = flp_lineage_find(&flow->lineage, event->item);
+    if (event->kind == FLP_EVENT_DONE && !take_done(flow, item, event, track))
+        return false;
+    if (event->kind == FLP_EVENT_DROPPED && !take_drop(flow, event))
+        return false;
+    if (item)
+        flp_lineage_end(&flow->lineage, item, flp_fate_of(event));
+    return true;
+}
+
+bool flp_flow_take(struct flp_flow *flow, const struct flp_event *event,
+                   const struct flp_activity *track)
+{
+    switch (event->kind) {
+    case FLP_EVENT_BORN:
+        return !event->item || take_birth(flow, event);
+    case FLP_EVENT_DERIVED:
+    case FLP_EVENT_JOINED:
+    case FLP_EVENT_PARTED:
+        return !event->item || flp_lineage_derive(&flow->lineage, event);
+    case FLP_EVENT_DONE:
+    case FLP_EVENT_DROPPED:
+    case FLP_EVENT_RELEASED:
+        return take_ending(flow, event, track);
+    case FLP_EVENT_GAP_END:
+    case FLP_EVENT_BREAK:
+        flow->era++;
+        return true;
+    default:
+        return true;
+    }
+}
+
+void flp_flow_free(struct flp_flow *flow)
+{
+    for (size_t i = 0; i < flow->sources.count; i++)
+        flp_histogram_free(&flow->sources.at[i].lag);
+    for (size_t i = 0; i < flow->paths.count; i++)
+        flp_histogram_free(&flow->paths.at[i].latency);
+    flp_lineage_free(&flow->lineage);
+    flp_keyed_free(&flow->sources);
+    flp_keyed_free(&flow->paths);
+    flp_keyed_free(&flow->drops);
+}

@@ -1,0 +1,45 @@
+/* What became of the items: births by source, arrivals by path, and drops. The other half of a
+ * summary. */
+#ifndef FLP_ANALYSIS_FLOW_H
+#define FLP_ANALYSIS_FLOW_H
+
+#include "analysis/activity.h"
+#include "analysis/figures.h"
+#include "analysis/lineage.h"
+#include "base/keyed.h"
+
+struct flp_source_flow {
+    uint32_t source;
+    struct flp_rate births;
+    struct flp_histogram lag; /* a birth ahead of its due time has none */
+    uint64_t last_lag;
+};
+
+struct flp_path_flow {
+    uint32_t source, sink;
+    struct flp_rate arrivals;
+    struct flp_histogram latency;
+};
+
+struct flp_drop_flow {
+    uint32_t where, reason;
+    uint64_t items;
+};
+
+/* A zeroed one is empty. */
+struct flp_flow {
+    struct flp_lineage lineage;
+    FLP_KEYED(struct flp_source_flow) sources; /* every stage that an item was born at */
+    FLP_KEYED(struct flp_path_flow) paths;
+    FLP_KEYED(struct flp_drop_flow) drops;
+    uint64_t orphans; /* arrivals whose birth is not in the trace */
+    uint64_t era;     /* counts gaps and breaks */
+};
+
+/* Takes any event, with the state of its track. Fails only for want of memory. */
+bool flp_flow_take(struct flp_flow *flow, const struct flp_event *event,
+                   const struct flp_activity *track);
+
+void flp_flow_free(struct flp_flow *flow);
+
+#endif

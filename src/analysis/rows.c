@@ -1,0 +1,174 @@
+#include "analysis/rows.h"
+
+#include "analysis/verdict.h"
+
+static int by_self_time(const void *left, const void *right)
+{
+    const struct flp_stage_row *a = left, *b = right;
+    return a->self_ns != b->self_ns ? FLP_COMPARE(b->self_ns, a->self_ns)
+                                    : FLP_COMPARE(a->stage, b->stage);
+}
+
+static bool add_stages(struct flp_summary *summary, const struct flp_usage *usage)
+{
+    for (uint32_t id = 0; id < usage->stages.count; id++) {
+        const struct flp_stage_usage *stage = &usage->stages.at[id];
+        if (!stage->self.count && !stage->open_ns && !stage->close_ns)
+            continue;
+        struct flp_stage_row *row = flp_array_push(&summary->stages);
+        if (!row)
+            return false;
+        *row = (struct flp_stage_row){
+            .stage = id,
+            .calls = stage->self.count,
+            .total_ns = stage->total_ns,
+            .self_ns = stage->self.sum,
+            .open_ns = stage->open_ns,
+            .close_ns = stage->close_ns,
+            .async_ns = stage->async.ns,
+            .self = flp_spread_of(&stage->self),
+        };
+    }
+    flp_array_sort(&summary->stages, by_self_time);
+    return true;
+}
+
+/* Threads that recorded no time at all come last. */
+static int by_busy_time(const void *left, const void *right)
+{
+    const struct flp_thread_row *a = left, *b = right;
+    if (a->ns[FLP_USE_BUSY] != b->ns[FLP_USE_BUSY])
+        return FLP_COMPARE(b->ns[FLP_USE_BUSY], a->ns[FLP_USE_BUSY]);
+    return a->active_ns != b->active_ns ? FLP_COMPARE(b->active_ns, a->active_ns)
+                                        : FLP_COMPARE(a->track, b->track);
+}
+
+static bool add_threads(struct flp_summary *summary, const struct flp_usage *usage)
+{
+    for (uint32_t id = 0; id < usage->tracks.count; id++) {
+        const struct flp_track_usage *track = &usage->tracks.at[id];
+        struct flp_thread_row *row = flp_array_push(&summary->threads);
+        if (!row)
+            return false;
+        *row = (struct flp_thread_row){ .track = id, .handles_items = track->handles_items };
+        for (int use = 0; use < FLP_USES; use++) {
+            row->ns[use] = track->ns[use];
+            row->active_ns += use == FLP_USE_PAUSED ? 0 : track->ns[use];
+        }
+    }
+    for (size_t i = 0; summary->threads.count && i < usage->shares.count; i++) {
+        const struct flp_share *share = &usage->shares.at[i];
+        struct flp_thread_row *row = &summary->threads.at[share->track];
+        if (share->ns > row->top_stage_ns) {
+            row->top_stage = share->stage;
+            row->top_stage_ns = share->ns;
+        }
+    }
+    flp_array_sort(&summary->threads, by_busy_time);
+    while (summary->threads.count && !summary->threads.at[summary->threads.count - 1].active_ns)
+        summary->threads.count--;
+    return true;
+}
+
+bool flp_rows_of_usage(struct flp_summary *summary, const struct flp_usage *usage)
+{
+    return add_stages(summary, usage) && add_threads(summary, usage);
+}
+
+/* A stage whose declaration was lost to damage gets the benefit of the doubt. */
+static bool counts_as_source(const struct flp_catalog *catalog, uint32_t id)
+{
+    return flp_catalog_is_source(catalog, id) ||
+           (id && catalog->names.at[id].kind == FLP_NAME_UNKNOWN);
+}
+
+static struct flp_source_row source_row(uint32_t id, const struct flp_source_flow *source,
+                                        const struct flp_lineage *lineage)
+{
+    const bool is_paced = source->lag.count > 0;
+    struct flp_source_row row = {
+        .source = id,
+        .items = source->births.ticks,
+        .fps = flp_rate_per_second(&source->births),
+        .lag = flp_spread_of(&source->lag),
+        .lag_gained_ns = is_paced ? flp_figure(source->last_lag - source->lag.min) : FLP_UNKNOWN,
+    };
+    row.falls_behind = is_paced && flp_falls_behind(row.lag_gained_ns, &source->births);
+    if (id < lineage->fates.count)
+        row.fates = lineage->fates.at[id];
+    return row;
+}
+
+/* A source that gave nothing has a row too: its silence may be the news. */
+static bool add_sources(struct flp_summary *summary, const struct flp_flow *flow,
+                        const struct flp_catalog *catalog)
+{
+    static const struct flp_source_flow silent;
+    for (uint32_t id = 0; id < catalog->names.count; id++) {
+        const struct flp_map_entry *entry = flp_map_find(&flow->sources.index, flp_map_pair(0, id));
+        const struct flp_source_flow *source = entry ? &flow->sources.at[entry->index] : &silent;
+        if (!counts_as_source(catalog, id)) {
+            summary->health.untraced_items += source->births.ticks;
+        } else if (entry || flp_catalog_is_source(catalog, id)) {
+            struct flp_source_row *row = flp_array_push(&summary->sources);
+            if (!row)
+                return false;
+            *row = source_row(id, source, &flow->lineage);
+        }
+    }
+    return true;
+}
+
+static int by_source_and_sink(const void *left, const void *right)
+{
+    const struct flp_path_row *a = left, *b = right;
+    return a->source != b->source ? FLP_COMPARE(a->source, b->source)
+                                  : FLP_COMPARE(a->sink, b->sink);
+}
+
+static bool add_paths(struct flp_summary *summary, const struct flp_flow *flow,
+                      const struct flp_catalog *catalog)
+{
+    for (size_t i = 0; i < flow->paths.count; i++) {
+        const struct flp_path_flow *path = &flow->paths.at[i];
+        if (!counts_as_source(catalog, path->source))
+            continue;
+        struct flp_path_row *row = flp_array_push(&summary->paths);
+        if (!row)
+            return false;
+        *row = (struct flp_path_row){ path->source, path->sink, path->arrivals.ticks,
+                                      flp_rate_per_second(&path->arrivals),
+                                      flp_spread_of(&path->latency) };
+    }
+    flp_array_sort(&summary->paths, by_source_and_sink);
+    return true;
+}
+
+static int by_items_dropped(const void *left, const void *right)
+{
+    const struct flp_drop_row *a = left, *b = right;
+    if (a->items != b->items)
+        return FLP_COMPARE(b->items, a->items);
+    return a->where != b->where ? FLP_COMPARE(a->where, b->where)
+                                : FLP_COMPARE(a->reason, b->reason);
+}
+
+static bool add_drops(struct flp_summary *summary, const struct flp_flow *flow)
+{
+    for (size_t i = 0; i < flow->drops.count; i++) {
+        const struct flp_drop_flow *drop = &flow->drops.at[i];
+        struct flp_drop_row *row = flp_array_push(&summary->drops);
+        if (!row)
+            return false;
+        *row = (struct flp_drop_row){ drop->where, drop->reason, drop->items };
+    }
+    flp_array_sort(&summary->drops, by_items_dropped);
+    return true;
+}
+
+bool flp_rows_of_flow(struct flp_summary *summary, const struct flp_flow *flow,
+                      const struct flp_catalog *catalog)
+{
+    return add_sources(summary, flow, catalog) && add_paths(summary, flow, catalog) &&
+           add_drops(summary, flow);
+}

@@ -1,0 +1,173 @@
+#include "analysis/summarizer.h"
+
+#include "analysis/rows.h"
+#include "analysis/verdict.h"
+
+static void reach(struct flp_summarizer *summarizer, int64_t time)
+{
+    if (!summarizer->started)
+        flp_usage_init(&summarizer->usage, time);
+    summarizer->started = true;
+    summarizer->now = time;
+}
+
+static bool take_counter(struct flp_summarizer *summarizer, const struct flp_event *event)
+{
+    struct flp_counter_row *row =
+        flp_keyed_get(&summarizer->counters, flp_map_pair(0, event->subject));
+    if (!row)
+        return false;
+    const double value = flp_real_from_bits(event->value);
+    const bool is_first = row->samples++ == 0;
+    row->key = event->subject;
+    row->min = is_first ? value : fmin(row->min, value);
+    row->max = is_first ? value : fmax(row->max, value);
+    row->last = value;
+    return true;
+}
+
+/* A gap on no track carries the losses of threads that never wrote again. */
+static void end_gap(struct flp_summarizer *summarizer, const struct flp_event *event)
+{
+    struct flp_map *open = &summarizer->open_gaps;
+    struct flp_map_entry *entry = flp_map_find(open, flp_map_pair(0, event->track));
+    summarizer->gaps += !entry && (event->track || open->count == 0);
+    summarizer->lost_events = flp_add_saturating(summarizer->lost_events, event->value);
+    if (entry)
+        flp_map_remove(open, entry);
+    else if (event->track == 0)
+        flp_map_free(open);
+}
+
+static void end_activity(struct flp_summarizer *summarizer)
+{
+    if (summarizer->first_active >= 0)
+        summarizer->active_ns = flp_add_saturating(
+            summarizer->active_ns, (uint64_t)(summarizer->last_active - summarizer->first_active));
+    summarizer->first_active = -1;
+}
+
+static bool is_activity(const struct flp_event *event)
+{
+    return event->kind <= FLP_EVENT_RELEASED;
+}
+
+static void note_activity(struct flp_summarizer *summarizer, const struct flp_event *events,
+                          size_t count)
+{
+    count -= !is_activity(&events[count - 1]);
+    if (count == 0)
+        return;
+    if (summarizer->first_active < 0)
+        summarizer->first_active = events[0].time;
+    summarizer->last_active = events[count - 1].time;
+}
+
+static bool take_other(struct flp_summarizer *summarizer, const struct flp_event *event)
+{
+    /* So that the events written and those lost add up to the program's calls. */
+    summarizer->events -= event->kind >= FLP_EVENT_GAP_BEGIN && event->kind <= FLP_EVENT_BREAK;
+    switch (event->kind) {
+    case FLP_EVENT_COUNTER:
+        return take_counter(summarizer, event);
+    case FLP_EVENT_GAP_BEGIN:
+        summarizer->gaps++;
+        return flp_map_insert(&summarizer->open_gaps, flp_map_pair(0, event->track)) != NULL;
+    case FLP_EVENT_GAP_END:
+        end_gap(summarizer, event);
+        break;
+    case FLP_EVENT_BREAK:
+        end_activity(summarizer);
+        break;
+    default:
+        break;
+    }
+    return flp_flow_take(&summarizer->flow, event,
+                         &summarizer->usage.tracks.at[event->track].activity);
+}
+
+static enum flp_status on_events(struct flp_consumer *self, const struct flp_event *events,
+                                 size_t count, struct flp_error *err)
+{
+    struct flp_summarizer *summarizer = (struct flp_summarizer *)self;
+    struct flp_usage *usage = &summarizer->usage;
+    if (count == 0)
+        return FLP_OK;
+    reach(summarizer, events[0].time);
+    if (!flp_array_cover(&usage->stages, summarizer->catalog->names.count - 1) ||
+        !flp_array_cover(&usage->tracks, summarizer->catalog->tracks.count - 1))
+        return flp_fail_memory(err);
+    summarizer->events += count;
+    for (size_t done = 0, taken; done < count; done += taken) {
+        taken = flp_usage_take(usage, events + done, count - done);
+        if (taken == 0)
+            return flp_fail_memory(err);
+        note_activity(summarizer, events + done, taken);
+        if (!take_other(summarizer, &events[done + taken - 1]))
+            return flp_fail_memory(err);
+    }
+    summarizer->now = events[count - 1].time;
+    return FLP_OK;
+}
+
+static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, struct flp_error *err)
+{
+    (void)err;
+    reach((struct flp_summarizer *)self, time);
+    return FLP_OK;
+}
+
+void flp_summarizer_init(struct flp_summarizer *summarizer, const struct flp_catalog *catalog)
+{
+    *summarizer = (struct flp_summarizer){
+        .consumer = { on_events, on_watermark },
+        .catalog = catalog,
+        .first_active = -1,
+    };
+}
+
+static bool copy_counters(struct flp_summary *out, const struct flp_summarizer *summarizer)
+{
+    for (size_t i = 0; i < summarizer->counters.count; i++) {
+        struct flp_counter_row *row = flp_array_push(&out->counters);
+        if (!row)
+            return false;
+        *row = summarizer->counters.at[i];
+    }
+    return true;
+}
+
+enum flp_status flp_summarizer_finish(struct flp_summarizer *summarizer, struct flp_summary *out,
+                                      struct flp_error *err)
+{
+    end_activity(summarizer);
+    flp_usage_finish(&summarizer->usage, summarizer->now);
+    flp_lineage_finish(&summarizer->flow.lineage);
+    *out = (struct flp_summary){
+        .events = summarizer->events,
+        .spans = summarizer->usage.spans,
+        .duration_ns = flp_figure(summarizer->active_ns),
+        .health = {
+            .lost_events = summarizer->lost_events,
+            .gaps = summarizer->gaps,
+            .gap_open = summarizer->open_gaps.count > 0,
+            .orphans = summarizer->flow.orphans,
+            .forgotten_items = summarizer->flow.lineage.forgotten,
+            .spans = summarizer->usage.faults,
+        },
+    };
+    if (!flp_rows_of_usage(out, &summarizer->usage) ||
+        !flp_rows_of_flow(out, &summarizer->flow, summarizer->catalog) ||
+        !copy_counters(out, summarizer))
+        return flp_fail_memory(err);
+    out->verdict = flp_verdict_of(out);
+    return FLP_OK;
+}
+
+void flp_summarizer_free(struct flp_summarizer *summarizer)
+{
+    flp_usage_free(&summarizer->usage);
+    flp_flow_free(&summarizer->flow);
+    flp_keyed_free(&summarizer->counters);
+    flp_map_free(&summarizer->open_gaps);
+}

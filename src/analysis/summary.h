@@ -1,0 +1,96 @@
+/* The summary of a trace, as plain data. Stages, streams and tracks are ids in its catalog. */
+#ifndef FLP_ANALYSIS_SUMMARY_H
+#define FLP_ANALYSIS_SUMMARY_H
+
+#include "analysis/figures.h"
+#include "analysis/lineage.h"
+#include "analysis/usage.h"
+
+struct flp_stage_row {
+    uint32_t stage;
+    uint64_t calls, total_ns, self_ns;
+    uint64_t open_ns, close_ns;
+    uint64_t async_ns; /* how long it had any asynchronous span open */
+    struct flp_spread self;
+};
+
+struct flp_source_row {
+    uint32_t source;
+    uint64_t items;
+    double fps;
+    struct flp_spread lag;
+    int64_t lag_gained_ns; /* from its least lag to its last */
+    bool falls_behind;
+    struct flp_fates fates;
+};
+
+struct flp_path_row {
+    uint32_t source, sink;
+    uint64_t items;
+    double fps;
+    struct flp_spread latency;
+};
+
+struct flp_drop_row {
+    uint32_t where, reason;
+    uint64_t items;
+};
+
+struct flp_thread_row {
+    uint32_t track;
+    uint64_t ns[FLP_USES];
+    uint64_t active_ns; /* all of the above but the time paused */
+    uint32_t top_stage; /* the one that occupied it longest, or 0 */
+    uint64_t top_stage_ns;
+    bool handles_items;
+};
+
+struct flp_counter_row {
+    uint32_t key;
+    uint64_t samples;
+    double min, max, last;
+};
+
+enum flp_verdict_kind {
+    FLP_VERDICT_NO_WORK,  /* no stage recorded any */
+    FLP_VERDICT_LIMITED,  /* `stage` is the bottleneck */
+    FLP_VERDICT_KEEPS_UP, /* paced, and on schedule */
+    FLP_VERDICT_ELSEWHERE /* neither paced nor limited by anything recorded */
+};
+
+struct flp_verdict {
+    enum flp_verdict_kind kind;
+    uint32_t stage, track;          /* the busiest of each; no track for an asynchronous stage */
+    double thread_busy, stage_busy; /* shares of that thread's time */
+    bool falling_behind;            /* a source lags ever more, or items are lost to overload */
+};
+
+struct flp_health {
+    uint64_t lost_events, gaps;
+    bool gap_open;            /* the trace ends inside a gap, so `lost_events` is too low */
+    uint64_t untraced_items;  /* born at a stage that is no source */
+    uint64_t orphans;         /* arrivals whose birth is not in the trace */
+    uint64_t forgotten_items; /* see lineage.h */
+    struct flp_span_faults spans;
+};
+
+/* Stages come by self time, threads by busy time and drops by number, most first. */
+struct flp_summary {
+    uint64_t events, spans;
+    int64_t duration_ns; /* from the first span, wait or item to the last */
+    struct flp_verdict verdict;
+    struct flp_health health;
+    FLP_ARRAY(struct flp_stage_row) stages;
+    FLP_ARRAY(struct flp_source_row) sources;
+    FLP_ARRAY(struct flp_path_row) paths;
+    FLP_ARRAY(struct flp_drop_row) drops;
+    FLP_ARRAY(struct flp_thread_row) threads;
+    FLP_ARRAY(struct flp_counter_row) counters;
+};
+
+/* NULL if the stage has no row. */
+const struct flp_stage_row *flp_summary_stage(const struct flp_summary *summary, uint32_t stage);
+
+void flp_summary_free(struct flp_summary *summary);
+
+#endif

@@ -1,0 +1,72 @@
+/* Where the time went: by stage and by thread. One half of a summary. */
+#ifndef FLP_ANALYSIS_USAGE_H
+#define FLP_ANALYSIS_USAGE_H
+
+#include "analysis/activity.h"
+#include "base/histogram.h"
+#include "base/keyed.h"
+
+/* How a thread's time divides. Waiting for a device or a lock occupies it as work does. */
+enum flp_use {
+    FLP_USE_BUSY,
+    FLP_USE_BLOCKED,
+    FLP_USE_PACED,
+    FLP_USE_IDLE,
+    FLP_USE_PAUSED,
+    FLP_USES
+};
+
+struct flp_stage_usage {
+    struct flp_histogram self; /* of its calls */
+    uint64_t total_ns, open_ns, close_ns;
+    uint32_t recent_track; /* with `recent_share`, saves a lookup on nearly every span */
+    size_t recent_share;
+    struct {
+        uint64_t open, ns; /* how many are open, and for how long any was */
+        int64_t since;
+    } async;
+};
+
+struct flp_track_usage {
+    struct flp_activity activity;
+    uint64_t era;
+    uint64_t ns[FLP_USES];
+    bool handles_items;
+};
+
+/* How long one stage occupied one thread. */
+struct flp_share {
+    uint32_t track, stage;
+    uint64_t ns;
+};
+
+struct flp_span_faults {
+    uint64_t unfinished, stray_ends, too_deep;
+    uint32_t longest_unfinished; /* its stage */
+    int64_t longest_unfinished_ns;
+};
+
+struct flp_usage {
+    FLP_ARRAY(struct flp_stage_usage) stages; /* by catalog id */
+    FLP_ARRAY(struct flp_track_usage) tracks; /* by catalog id */
+    FLP_KEYED(struct flp_share) shares;
+    struct flp_map async_spans; /* id to struct flp_span */
+    uint64_t spans;
+    struct flp_span_faults faults;
+    uint64_t era; /* counts breaks, so that each track catches up when it is next heard from */
+    int64_t era_start;
+};
+
+/* `start` is when the trace began. */
+void flp_usage_init(struct flp_usage *usage, int64_t start);
+
+/* Takes events up to and including the first that is not the beginning or end of a span, and
+ * returns how many; 0 for want of memory. The arrays must already cover the events' ids. */
+size_t flp_usage_take(struct flp_usage *usage, const struct flp_event *events, size_t count);
+
+/* Counts what is still open at `time`. */
+void flp_usage_finish(struct flp_usage *usage, int64_t time);
+
+void flp_usage_free(struct flp_usage *usage);
+
+#endif

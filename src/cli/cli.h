@@ -1,0 +1,42 @@
+/* What the commands share: exit codes, complaints and the list of commands. */
+#ifndef FLP_CLI_CLI_H
+#define FLP_CLI_CLI_H
+
+#include "base/error.h"
+#include "present/page.h"
+
+enum cli_exit {
+    CLI_DONE = 0,
+    CLI_FAILED = 2,  /* wrong usage, unreadable input or failed output */
+    CLI_DAMAGED = 3, /* the result covers what could be read */
+};
+
+struct cli_command {
+    const char *name;
+    const char *arguments; /* for the usage line */
+    const char *purpose;
+    int (*run)(const struct cli_command *self, char **argv); /* argv follows the command's name */
+};
+
+extern const struct cli_command cli_record, cli_summary;
+
+/* One line on stderr, safe whatever the arguments hold. */
+void cli_warn(const char *format, ...) FLP_PRINTF(1, 2);
+#define cli_fail(...) (cli_warn(__VA_ARGS__), CLI_FAILED)
+
+/* Flushes the page. Returns `exit_code`, or CLI_FAILED if the output is not whole. */
+int cli_finish_page(const struct flp_page *page, int exit_code);
+
+/* Keeps the candidate that is nearest to a misspelt word, if any is near. */
+struct cli_guess {
+    const char *typed, *best;
+    size_t distance;
+    char text[256];
+};
+
+void cli_guess_offer(struct cli_guess *guess, const char *candidate);
+
+/* "; did you mean `x`?" with `prefix` before the x, or else `otherwise`. */
+const char *cli_guess_text(struct cli_guess *guess, const char *prefix, const char *otherwise);
+
+#endif

@@ -1,0 +1,178 @@
+#include "cli/options.h"
+
+#include "model/event.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define HELP_INDENT 26
+
+struct unit {
+    const char *suffix; /* NULL ends a table */
+    double scale;
+};
+
+static const struct unit time_units[] = {
+    { "ns", 1 },   { "us", 1e3 },   { "µs", 1e3 },   { "ms", 1e6 }, { "s", 1e9 },
+    { "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, { NULL, 0 },
+};
+static const struct unit byte_units[] = {
+    { "", 1 },        { "K", 0x1p10 },   { "KB", 0x1p10 },  { "KiB", 0x1p10 },
+    { "M", 0x1p20 },  { "MB", 0x1p20 },  { "MiB", 0x1p20 }, { "G", 0x1p30 },
+    { "GB", 0x1p30 }, { "GiB", 0x1p30 }, { NULL, 0 },
+};
+static const struct unit no_units[] = { { "", 1 }, { NULL, 0 } };
+
+/* Negative if the text is no amount of those units. Zero needs no unit. */
+static int64_t parse_amount(const char *text, const struct unit *unit)
+{
+    char *suffix;
+    const double number = strtod(text, &suffix);
+    if (suffix == text || !(number >= 0) || (unit == no_units && number != floor(number)))
+        return -1;
+    while (unit->suffix && strcasecmp(suffix, unit->suffix) != 0)
+        unit++;
+    if (!unit->suffix)
+        return number == 0 && !*suffix ? 0 : -1;
+    const double amount = round(number * unit->scale);
+    return amount < (double)FLP_TIME_LIMIT ? (int64_t)amount : -1;
+}
+
+bool cli_words_add(struct cli_words *words, const char *word)
+{
+    const char **slot = flp_array_push(words);
+    if (slot)
+        *slot = word;
+    return slot != NULL;
+}
+
+static int store_amount(const struct cli_option *option, const char *text, const struct unit *units,
+                        const char *expected)
+{
+    const int64_t amount = parse_amount(text, units);
+    if (amount < (option->kind == CLI_DURATION ? 0 : 1))
+        return cli_fail("--%s needs %s, not `%s`", option->name, expected, text);
+    memcpy(option->target, &amount, sizeof amount);
+    return CLI_GO_ON;
+}
+
+static int store(const struct cli_option *option, const char *value)
+{
+    switch (option->kind) {
+    case CLI_SWITCH:
+        *(bool *)option->target = true;
+        return CLI_GO_ON;
+    case CLI_TEXT:
+        *(const char **)option->target = value;
+        return CLI_GO_ON;
+    case CLI_WORDS:
+        return cli_words_add(option->target, value) ? CLI_GO_ON : cli_fail("out of memory");
+    case CLI_COUNT:
+        return store_amount(option, value, no_units, "a whole number above zero");
+    case CLI_BYTES:
+        return store_amount(option, value, byte_units, "a size such as 64M");
+    default:
+        return store_amount(option, value, time_units,
+                            "a time with its unit, such as 33ms or 2.5s");
+    }
+}
+
+/* Walks both of a syntax's tables. Pass NULL for the first option. */
+static const struct cli_option *next_option(const struct cli_syntax *syntax,
+                                            const struct cli_option *option)
+{
+    option = option ? option + 1 : syntax->options;
+    if (option->name)
+        return option;
+    const struct cli_option *end = syntax->options;
+    while (end->name)
+        end++;
+    return option == end ? syntax->more_options : NULL;
+}
+
+static int print_help(const struct cli_syntax *syntax)
+{
+    const struct cli_command *command = syntax->command;
+    printf("Usage: flowprof %s %s\n\n%s.\n\n", command->name, command->arguments, command->purpose);
+    for (const struct cli_option *option = NULL; (option = next_option(syntax, option));) {
+        int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+        width += printf("--%s %s", option->name, option->placeholder ? option->placeholder : "");
+        printf("%*s%s\n", FLP_MAX(HELP_INDENT - width, 1), "", option->help);
+    }
+    const struct flp_page page = flp_page_for(stdout);
+    return cli_finish_page(&page, CLI_DONE);
+}
+
+int cli_print_version(void)
+{
+    const struct flp_page page = flp_page_for(stdout);
+    puts("flowprof " FLOWPROF_VERSION);
+    return cli_finish_page(&page, CLI_DONE);
+}
+
+/* Sets `*value` if the word carries one, as "--output=x" and "-ox" do. */
+static const struct cli_option *find_option(const struct cli_syntax *syntax, const char *word,
+                                            const char **value)
+{
+    for (const struct cli_option *option = NULL; (option = next_option(syntax, option));) {
+        const size_t length = strlen(option->name);
+        if (word[1] == option->letter && (!word[2] || option->kind != CLI_SWITCH)) {
+            *value = word[2] ? word + 2 : NULL;
+            return option;
+        }
+        if (word[1] == '-' && strncmp(word + 2, option->name, length) == 0 &&
+            (word[2 + length] == '\0' || word[2 + length] == '=')) {
+            *value = word[2 + length] ? word + 3 + length : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static int refuse_flag(const struct cli_syntax *syntax, const char *word)
+{
+    char name[64];
+    const char *start = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    struct cli_guess guess = { .typed = name };
+    for (const struct cli_option *option = NULL; (option = next_option(syntax, option));)
+        cli_guess_offer(&guess, option->name);
+    cli_guess_offer(&guess, "help");
+    return cli_fail("%s has no flag `%s`%s", syntax->command->name, word,
+                    cli_guess_text(&guess, "--", "; --help lists its flags"));
+}
+
+/* Moves `*argv` to the last word that the flag uses. */
+static int parse_flag(const struct cli_syntax *syntax, char ***argv)
+{
+    const char *word = **argv, *value = NULL;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        return print_help(syntax);
+    if (strcmp(word, "--version") == 0)
+        return cli_print_version();
+    const struct cli_option *option = find_option(syntax, word, &value);
+    if (!option)
+        return refuse_flag(syntax, word);
+    if (option->kind == CLI_SWITCH)
+        return value ? cli_fail("--%s takes no value", option->name) : store(option, "");
+    if (!value && (!(*argv)[1] || strcmp((*argv)[1], "--") == 0))
+        return cli_fail("--%s needs a value: %s", option->name, option->placeholder);
+    return store(option, value ? value : *++*argv);
+}
+
+int cli_parse(const struct cli_syntax *syntax, char **argv, struct cli_words *operands)
+{
+    int result = CLI_GO_ON;
+    for (bool flags_ended = false; result == CLI_GO_ON && *argv; argv++) {
+        if (flags_ended || (*argv)[0] != '-' || (*argv)[1] == '\0') {
+            result = cli_words_add(operands, *argv) ? CLI_GO_ON : cli_fail("out of memory");
+            flags_ended |= syntax->runs_a_program;
+        } else if (strcmp(*argv, "--") == 0) {
+            flags_ended = true;
+        } else {
+            result = parse_flag(syntax, &argv);
+        }
+    }
+    return result;
+}

@@ -1,0 +1,60 @@
+#include "cli/summary.h"
+
+#include "analysis/summarizer.h"
+#include "cli/traces.h"
+#include "present/summary.h"
+
+static int show(const struct cli_traces *traces, struct flp_summarizer *summarizer, FILE *out)
+{
+    struct flp_summary summary;
+    struct flp_error err;
+    struct flp_page page = flp_page_for(out);
+    const enum flp_status status = flp_summarizer_finish(summarizer, &summary, &err);
+    if (status == FLP_OK && traces->json)
+        flp_summary_write_json(out, &summary, &traces->view);
+    else if (status == FLP_OK)
+        flp_summary_print(&page, &summary, &traces->view);
+    flp_summary_free(&summary);
+    return status == FLP_OK ? cli_traces_finish(traces, &page) : cli_fail("%s", err.message);
+}
+
+static int summarize(struct cli_traces *traces, FILE *out)
+{
+    struct flp_summarizer summarizer;
+    flp_summarizer_init(&summarizer, &traces->catalog);
+    int result = cli_traces_read(traces, &summarizer.consumer);
+    if (result == CLI_GO_ON)
+        result = show(traces, &summarizer, out);
+    flp_summarizer_free(&summarizer);
+    return result;
+}
+
+int cli_summarize_file(const char *path, FILE *out)
+{
+    struct cli_traces traces;
+    int result = cli_traces_init(&traces);
+    if (result == CLI_GO_ON)
+        result = cli_words_add(&traces.paths, path) ? summarize(&traces, out)
+                                                    : cli_fail("out of memory");
+    cli_traces_free(&traces);
+    return result;
+}
+
+static int run(const struct cli_command *self, char **argv)
+{
+    struct cli_traces traces;
+    int result = cli_traces_init(&traces);
+    if (result == CLI_GO_ON)
+        result = cli_traces_parse(&traces, self, NULL, argv);
+    if (result == CLI_GO_ON)
+        result = summarize(&traces, stdout);
+    cli_traces_free(&traces);
+    return result;
+}
+
+const struct cli_command cli_summary = {
+    "summary",
+    "[OPTION]... FILE...",
+    "Say what limits a pipeline, with its rates, latencies, stages and drops",
+    run,
+};

@@ -1,0 +1,198 @@
+#include "cli/traces.h"
+
+#include "formats/registry.h"
+#include "model/window.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct reading {
+    struct cli_traces *traces;
+    const struct flp_format *format; /* NULL to tell by content */
+    struct flp_consumer *consumer;
+    size_t files;
+};
+
+int cli_traces_init(struct cli_traces *traces)
+{
+    *traces = (struct cli_traces){ .to = FLP_TIME_LIMIT };
+    traces->view.catalog = &traces->catalog;
+    struct flp_error err;
+    return flp_catalog_init(&traces->catalog, &err) == FLP_OK ? CLI_GO_ON
+                                                              : cli_fail("%s", err.message);
+}
+
+int cli_traces_parse(struct cli_traces *traces, const struct cli_command *command,
+                     const struct cli_option *own_options, char **argv)
+{
+    const struct cli_option common[] = {
+        { "json", 0, CLI_SWITCH, &traces->json, NULL, "print one JSON object" },
+        { "all", 0, CLI_SWITCH, &traces->view.every_row, NULL, "print every row of long tables" },
+        { "stage", 0, CLI_WORDS, &traces->stages, "NAME", "show only this stage; may repeat" },
+        { "source", 0, CLI_WORDS, &traces->sources, "NAME", "show only this source; may repeat" },
+        { "from", 0, CLI_DURATION, &traces->from, "TIME",
+          "skip the start of the trace, as in 2.5s" },
+        { "to-time", 0, CLI_DURATION, &traces->to, "TIME", "stop this long after its start" },
+        { "format", 0, CLI_TEXT, &traces->format, "NAME",
+          "read as this format, whatever the content" },
+        { 0 },
+    };
+    const struct cli_syntax syntax = { command, own_options ? own_options : common,
+                                       own_options ? common : NULL, false };
+    const int result = cli_parse(&syntax, argv, &traces->paths);
+    if (result == CLI_GO_ON && traces->paths.count == 0)
+        return cli_fail("%s needs a file, as in `flowprof %s run.flowprof`", command->name,
+                        command->name);
+    if (result == CLI_GO_ON && traces->from >= traces->to)
+        return cli_fail("--from must be earlier than --to-time");
+    return result;
+}
+
+static int find_format(const char *name, const struct flp_format **format)
+{
+    struct cli_guess guess = { .typed = name };
+    for (size_t i = 0; (*format = flp_format_at(i)); i++) {
+        if (strcmp((*format)->name, name) == 0)
+            return CLI_GO_ON;
+        cli_guess_offer(&guess, (*format)->name);
+    }
+    return cli_fail("no format is called `%s`%s", name,
+                    cli_guess_text(&guess, "", "; without --format the content decides"));
+}
+
+static enum flp_status import(struct reading *reading, struct flp_input *in, bool only_if_trace,
+                              struct flp_error *err)
+{
+    const struct flp_format *detected = NULL;
+    enum flp_status status = only_if_trace ? flp_format_detect(in, &detected, err) : FLP_OK;
+    if (status != FLP_OK ||
+        (only_if_trace && (!detected || (reading->format && detected != reading->format))))
+        return status;
+    if (reading->files++ > 0)
+        status = flp_consume_break(reading->consumer, 0, err);
+    if (status != FLP_OK)
+        return status;
+    return flp_import(in, reading->format, &reading->traces->catalog, reading->consumer, err);
+}
+
+static int read_file(struct reading *reading, const char *path, bool only_if_trace)
+{
+    struct flp_input in;
+    struct flp_error err;
+    enum flp_status status = flp_input_open(&in, path, &err);
+    if (status == FLP_OK)
+        status = import(reading, &in, only_if_trace, &err);
+    flp_input_close(&in);
+    if (status != FLP_OK)
+        cli_warn("%s", err.message);
+    reading->traces->view.damaged |= status == FLP_ERR_DAMAGED;
+    return status == FLP_OK || status == FLP_ERR_DAMAGED ? CLI_GO_ON : CLI_FAILED;
+}
+
+static int read_folder_entry(struct reading *reading, const char *folder, const char *name)
+{
+    char *path;
+    if (asprintf(&path, "%s/%s", folder, name) < 0)
+        return cli_fail("out of memory");
+    struct stat file;
+    const bool is_file = name[0] != '.' && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    const int result = is_file ? read_file(reading, path, true) : CLI_GO_ON;
+    free(path);
+    return result;
+}
+
+static int read_folder(struct reading *reading, const char *folder)
+{
+    struct dirent **entries;
+    const int count = scandir(folder, &entries, NULL, versionsort);
+    if (count < 0)
+        return cli_fail("%s: cannot list: %m", folder);
+    const size_t files_before = reading->files;
+    int result = CLI_GO_ON;
+    for (int i = 0; i < count; i++) {
+        if (result == CLI_GO_ON)
+            result = read_folder_entry(reading, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    if (result == CLI_GO_ON && reading->files == files_before)
+        return cli_fail("%s: the folder holds no trace", folder);
+    return result;
+}
+
+static int read_path(struct reading *reading, const char *path)
+{
+    struct stat file;
+    const bool is_folder =
+        strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    return is_folder ? read_folder(reading, path) : read_file(reading, path, false);
+}
+
+static int mark_named(const struct flp_view *view, const char *wanted, bool sources, bool *marks)
+{
+    struct cli_guess guess = { .typed = wanted };
+    bool found = false;
+    for (uint32_t id = 1; id < view->catalog->names.count; id++) {
+        const struct flp_name *name = &view->catalog->names.at[id];
+        if (name->kind != FLP_NAME_STAGE || (sources && !flp_catalog_is_source(view->catalog, id)))
+            continue;
+        if (flp_name_answers_to(name, wanted))
+            found = marks[id] = true;
+        cli_guess_offer(&guess, name->name);
+    }
+    return found ? CLI_GO_ON
+                 : cli_fail("no %s is called `%s`%s", sources ? "source" : "stage", wanted,
+                            cli_guess_text(&guess, "", "; `flowprof summary --all` lists them"));
+}
+
+static int select_names(const struct flp_view *view, const struct cli_words *names, bool sources,
+                        bool **marks)
+{
+    if (names->count == 0)
+        return CLI_GO_ON;
+    *marks = calloc(view->catalog->names.count, sizeof **marks);
+    int result = *marks ? CLI_GO_ON : cli_fail("out of memory");
+    for (size_t i = 0; result == CLI_GO_ON && i < names->count; i++)
+        result = mark_named(view, names->at[i], sources, *marks);
+    return result;
+}
+
+static int make_view(struct cli_traces *traces)
+{
+    struct flp_view *view = &traces->view;
+    struct flp_error err;
+    if (flp_labels_make(&view->labels, &traces->catalog, &err) != FLP_OK)
+        return cli_fail("%s", err.message);
+    const int result = select_names(view, &traces->stages, false, &view->stages);
+    return result == CLI_GO_ON ? select_names(view, &traces->sources, true, &view->sources)
+                               : result;
+}
+
+int cli_traces_read(struct cli_traces *traces, struct flp_consumer *consumer)
+{
+    struct flp_window window;
+    flp_window_init(&window, traces->from, traces->to, consumer);
+    const bool is_whole = traces->from == 0 && traces->to == FLP_TIME_LIMIT;
+    struct reading reading = { traces, NULL, is_whole ? consumer : &window.consumer, 0 };
+    int result = traces->format ? find_format(traces->format, &reading.format) : CLI_GO_ON;
+    for (size_t i = 0; result == CLI_GO_ON && i < traces->paths.count; i++)
+        result = read_path(&reading, traces->paths.at[i]);
+    return result == CLI_GO_ON ? make_view(traces) : result;
+}
+
+int cli_traces_finish(const struct cli_traces *traces, const struct flp_page *page)
+{
+    return cli_finish_page(page, traces->view.damaged ? CLI_DAMAGED : CLI_DONE);
+}
+
+void cli_traces_free(struct cli_traces *traces)
+{
+    free(traces->paths.at);
+    free(traces->stages.at);
+    free(traces->sources.at);
+    free(traces->view.stages);
+    free(traces->view.sources);
+    flp_labels_free(&traces->view.labels);
+    flp_catalog_free(&traces->catalog);
+}

@@ -1,0 +1,236 @@
+#include "collect/collector.h"
+
+#include "collect/lane.h"
+#include "model/features.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ROUNDS_PER_ROLL_CALL 10
+
+struct flp_collector {
+    struct flp_catalog *catalog;
+    struct flp_clock clock;
+    FLP_ARRAY(struct flp_producer) producers;
+    FLP_ARRAY(struct flp_lane) lanes;
+    FLP_ARRAY(struct flp_lane *) heap; /* the lane with the earliest stamp comes first */
+    struct flp_batch batch;
+    struct flp_collector_counts counts;
+    uint64_t rounds, names_refused;
+    bool last_round;
+};
+
+enum flp_status flp_collector_new(struct flp_collector **out, const struct flp_clock *clock,
+                                  struct flp_catalog *catalog, struct flp_error *err)
+{
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return flp_fail_memory(err);
+    (*out)->catalog = catalog;
+    (*out)->clock = *clock;
+    return FLP_OK;
+}
+
+void flp_collector_free(struct flp_collector *collector)
+{
+    if (!collector)
+        return;
+    for (size_t i = 0; i < collector->producers.count; i++)
+        flp_producer_close(&collector->producers.at[i]);
+    free(collector->producers.at);
+    free(collector->lanes.at);
+    free(collector->heap.at);
+    free(collector);
+}
+
+static struct flp_producer *room_for_producer(struct flp_collector *collector)
+{
+    const size_t count = collector->producers.count;
+    return flp_array_reserve(&collector->producers, count + 1) ? &collector->producers.at[count]
+                                                               : NULL;
+}
+
+static enum flp_status keep_producer_if(struct flp_collector *collector, enum flp_status status)
+{
+    collector->producers.count += status == FLP_OK;
+    collector->counts.processes += status == FLP_OK;
+    return status;
+}
+
+enum flp_status flp_collector_add(struct flp_collector *collector, int fd, pid_t pid,
+                                  struct flp_error *err)
+{
+    struct flp_producer *producer = room_for_producer(collector);
+    if (!producer)
+        return flp_fail_memory(err);
+    return keep_producer_if(collector, flp_producer_map(producer, fd, pid, err));
+}
+
+enum flp_status flp_collector_attach(struct flp_collector *collector, struct flp_control *control,
+                                     pid_t pid, struct flp_error *err)
+{
+    struct flp_producer *producer = room_for_producer(collector);
+    if (!producer)
+        return flp_fail_memory(err);
+    const struct flp_clock *clock = &collector->clock;
+    return keep_producer_if(collector, flp_producer_attach(producer, control, pid, clock->source,
+                                                           clock->latest.stamp, err));
+}
+
+/* A process found gone before the clock is read has all its records inside the round. */
+void flp_collector_begin_round(struct flp_collector *collector, bool last)
+{
+    const bool roll_call = ++collector->rounds % ROUNDS_PER_ROLL_CALL == 0;
+    for (size_t i = 0; i < collector->producers.count; i++) {
+        struct flp_producer *producer = &collector->producers.at[i];
+        if (last)
+            flp_producer_switch_off(producer);
+        else if (roll_call && producer->pid > 0)
+            producer->ended = kill(producer->pid, 0) != 0 && errno == ESRCH;
+    }
+    collector->last_round = last;
+    flp_clock_advance(&collector->clock);
+}
+
+static enum flp_status open_lanes(struct flp_collector *collector, struct flp_producer *producer,
+                                  struct flp_error *err)
+{
+    enum flp_status status = flp_producer_scan(producer, collector->catalog, err);
+    const struct flp_pending_block *blocks = producer->pending.at;
+    for (size_t first = 0, end = 0; status == FLP_OK && first < producer->pending.count;
+         first = end) {
+        while (end < producer->pending.count && blocks[end].thread == blocks[first].thread)
+            end++;
+        struct flp_lane lane;
+        flp_lane_open(&lane, producer, blocks + first, blocks + end, &collector->clock);
+        if (lane.stamp == FLP_LANE_EMPTY)
+            continue;
+        if (!flp_array_reserve(&collector->lanes, collector->lanes.count + 1))
+            return flp_fail_memory(err);
+        status = flp_producer_track(producer, lane.block, collector->catalog, &lane.track, err);
+        collector->lanes.at[collector->lanes.count++] = lane;
+    }
+    return status;
+}
+
+static void sift_down(struct flp_lane **heap, size_t count, size_t at)
+{
+    struct flp_lane *sinking = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && heap[child + 1]->stamp < heap[child]->stamp;
+        if (sinking->stamp <= heap[child]->stamp)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = sinking;
+}
+
+static enum flp_status deliver(struct flp_collector *collector, struct flp_consumer *out,
+                               struct flp_error *err)
+{
+    struct flp_batch *batch = &collector->batch;
+    const size_t count = batch->count;
+    collector->counts.events += count;
+    batch->count = 0;
+    batch->full = false;
+    return count ? out->events(out, batch->events, count, err) : FLP_OK;
+}
+
+/* The earliest lane runs on until it passes the next earliest, so a lone thread pays no heap. */
+static enum flp_status merge(struct flp_collector *collector, struct flp_consumer *out,
+                             struct flp_error *err)
+{
+    size_t count = collector->lanes.count;
+    if (!flp_array_reserve(&collector->heap, count))
+        return flp_fail_memory(err);
+    struct flp_lane **heap = collector->heap.at;
+    for (size_t i = count; i-- > 0;) {
+        heap[i] = &collector->lanes.at[i];
+        sift_down(heap, count, i);
+    }
+    enum flp_status status = FLP_OK;
+    while (status == FLP_OK && count > 0) {
+        uint64_t last_stamp = collector->clock.latest.stamp;
+        for (size_t rival = 1; rival <= 2 && rival < count; rival++)
+            last_stamp = FLP_MIN(last_stamp, heap[rival]->stamp);
+        flp_lane_read(heap[0], last_stamp, &collector->clock, &collector->batch);
+        if (heap[0]->stamp == FLP_LANE_EMPTY)
+            heap[0] = heap[--count];
+        sift_down(heap, count, 0);
+        if (collector->batch.full)
+            status = deliver(collector, out, err);
+    }
+    return status == FLP_OK ? deliver(collector, out, err) : status;
+}
+
+static enum flp_status note_refused_names(struct flp_collector *collector, uint32_t count,
+                                          struct flp_error *err)
+{
+    char total[24];
+    collector->names_refused += count;
+    snprintf(total, sizeof total, "%llu", (unsigned long long)collector->names_refused);
+    return flp_catalog_set_metadata(collector->catalog, flp_bytes_of(FLP_FEATURE_NAMES_REFUSED),
+                                    flp_bytes_of(total), err);
+}
+
+/* Reports what the process can no longer report itself: its last losses and its threads' ends. */
+static enum flp_status see_off(struct flp_collector *collector, struct flp_producer *producer,
+                               struct flp_consumer *out, struct flp_error *err)
+{
+    const int64_t now = collector->clock.latest.time;
+    const struct flp_event gap = { .time = now,
+                                   .kind = FLP_EVENT_GAP_END,
+                                   .value = flp_producer_take_lost(producer, UINT64_MAX) };
+    enum flp_status status = gap.value ? out->events(out, &gap, 1, err) : FLP_OK;
+    for (size_t i = 0; status == FLP_OK && i < producer->tracks.capacity; i++) {
+        const struct flp_event end = { .time = now,
+                                       .kind = FLP_EVENT_TRACK_END,
+                                       .track = (uint32_t)producer->tracks.slots[i].index };
+        if (end.track)
+            status = out->events(out, &end, 1, err);
+    }
+    const uint32_t refused = atomic_load(&producer->control->names_refused);
+    return status == FLP_OK && refused ? note_refused_names(collector, refused, err) : status;
+}
+
+static enum flp_status retire_ended(struct flp_collector *collector, struct flp_consumer *out,
+                                    struct flp_error *err)
+{
+    enum flp_status status = FLP_OK;
+    for (size_t i = collector->producers.count; status == FLP_OK && i-- > 0;) {
+        struct flp_producer *producer = &collector->producers.at[i];
+        if (!producer->ended && !collector->last_round)
+            continue;
+        status = see_off(collector, producer, out, err);
+        flp_producer_close(producer);
+        *producer = collector->producers.at[--collector->producers.count];
+    }
+    return status;
+}
+
+enum flp_status flp_collector_drain(struct flp_collector *collector, struct flp_consumer *out,
+                                    struct flp_error *err)
+{
+    enum flp_status status = FLP_OK;
+    collector->lanes.count = 0;
+    for (size_t i = 0; status == FLP_OK && i < collector->producers.count; i++)
+        status = open_lanes(collector, &collector->producers.at[i], err);
+    if (status == FLP_OK)
+        status = merge(collector, out, err);
+    if (status == FLP_OK)
+        status = retire_ended(collector, out, err);
+    return status == FLP_OK ? flp_consume_watermark(out, collector->clock.latest.time, err)
+                            : status;
+}
+
+int64_t flp_collector_rest_ns(const struct flp_collector *collector)
+{
+    const int64_t spent = flp_clock_ns(CLOCK_MONOTONIC) - collector->clock.latest.time;
+    return FLP_MAX(FLP_ROUND_NS - spent, 0);
+}
+
+struct flp_collector_counts flp_collector_counts(const struct flp_collector *collector)
+{
+    return collector->counts;
+}

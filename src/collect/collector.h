@@ -1,0 +1,51 @@
+/* Drains the recorded processes' shared memory into a consumer, as one stream in time order.
+ *
+ * It works in rounds. A round reads the clock, then merges every record stamped up to that
+ * reading, which becomes the watermark. */
+#ifndef FLP_COLLECT_COLLECTOR_H
+#define FLP_COLLECT_COLLECTOR_H
+
+#include "collect/clock.h"
+#include "model/catalog.h"
+#include "model/consumer.h"
+
+#include <sys/types.h>
+
+/* How often to run a round: the default pool holds 20 times this at 10 M spans a second. */
+#define FLP_ROUND_NS (10 * FLP_MS)
+
+struct flp_collector;
+
+struct flp_collector_counts {
+    uint64_t processes, events;
+};
+
+/* `clock` is copied. `catalog` must outlive the collector. */
+enum flp_status flp_collector_new(struct flp_collector **out, const struct flp_clock *clock,
+                                  struct flp_catalog *catalog, struct flp_error *err);
+
+/* Switches recording off in every process that it holds. */
+void flp_collector_free(struct flp_collector *collector);
+
+/* Adds a process that handed over its memory, with recording already on. `fd` stays the caller's.
+ */
+enum flp_status flp_collector_add(struct flp_collector *collector, int fd, pid_t pid,
+                                  struct flp_error *err);
+
+/* Adds a running process whose memory is mapped at `control`, and switches its recording on. */
+enum flp_status flp_collector_attach(struct flp_collector *collector, struct flp_control *control,
+                                     pid_t pid, struct flp_error *err);
+
+/* Fixes where the round ends. Add new processes after this and before draining: one that says
+ * hello later can have no record inside the round. The last round switches recording off. */
+void flp_collector_begin_round(struct flp_collector *collector, bool last);
+
+enum flp_status flp_collector_drain(struct flp_collector *collector, struct flp_consumer *out,
+                                    struct flp_error *err);
+
+/* How long to sleep before the next round. */
+int64_t flp_collector_rest_ns(const struct flp_collector *collector);
+
+struct flp_collector_counts flp_collector_counts(const struct flp_collector *collector);
+
+#endif

@@ -1,0 +1,222 @@
+#include "collect/producer.h"
+
+#include "model/event.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static enum flp_status hold(struct flp_producer *producer, size_t size, struct flp_error *err)
+{
+    const struct flp_control *control = producer->control;
+    if (control->magic != FLP_SHARED_MAGIC || control->version != FLP_SHARED_VERSION)
+        return flp_fail(err, FLP_ERR_UNSUPPORTED,
+                        "process %d uses the libflowprof of another release", producer->pid);
+    producer->block_count = control->block_count;
+    if (producer->block_count == 0 || producer->block_count > FLP_MAX_BLOCKS ||
+        flp_shared_size(producer->block_count) > size)
+        return flp_fail(err, FLP_ERR_FORMAT, "process %d has overwritten its control page",
+                        producer->pid);
+    producer->bookmarks = calloc(producer->block_count, sizeof *producer->bookmarks);
+    return producer->bookmarks ? FLP_OK : flp_fail_memory(err);
+}
+
+enum flp_status flp_producer_map(struct flp_producer *producer, int fd, pid_t pid,
+                                 struct flp_error *err)
+{
+    *producer = (struct flp_producer){ .pid = pid };
+    struct stat status;
+    const int seals = fcntl(fd, F_GET_SEALS);
+    /* Memory that could shrink under us would end the collector with SIGBUS. */
+    if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(fd, &status) != 0 ||
+        (size_t)status.st_size < flp_shared_size(1) ||
+        (size_t)status.st_size > flp_shared_size(FLP_MAX_BLOCKS))
+        return flp_fail(err, FLP_ERR_FORMAT, "process %d sent something other than its pool", pid);
+    const size_t size = (size_t)status.st_size;
+    void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (mapping == MAP_FAILED)
+        return flp_fail_errno(err, "cannot map the shared memory of process %d", pid);
+    producer->control = mapping;
+    const enum flp_status result = hold(producer, size, err);
+    if (result == FLP_OK)
+        producer->mapped_bytes = size;
+    else
+        munmap(mapping, size);
+    return result;
+}
+
+enum flp_status flp_producer_attach(struct flp_producer *producer, struct flp_control *control,
+                                    pid_t pid, enum flp_switch_state source, uint64_t now,
+                                    struct flp_error *err)
+{
+    *producer = (struct flp_producer){ .control = control, .pid = pid, .first_stamp = now };
+    const enum flp_status status = hold(producer, SIZE_MAX, err);
+    if (status != FLP_OK)
+        return status;
+    uint32_t owner = 0;
+    if (!atomic_compare_exchange_strong(&control->owner, &owner, (uint32_t)getpid())) {
+        free(producer->bookmarks);
+        return flp_fail(err, FLP_ERR_BUSY, "process %d is already being recorded, by process %u",
+                        pid, owner);
+    }
+    producer->lost_reported = atomic_load(&control->lost);
+    atomic_store(&control->state, source);
+    return FLP_OK;
+}
+
+void flp_producer_switch_off(struct flp_producer *producer)
+{
+    atomic_store(&producer->control->state, FLP_SWITCH_OFF);
+}
+
+void flp_producer_close(struct flp_producer *producer)
+{
+    flp_producer_switch_off(producer);
+    atomic_store(&producer->control->owner, 0);
+    if (producer->mapped_bytes)
+        munmap(producer->control, producer->mapped_bytes);
+    free(producer->names.at);
+    free(producer->bookmarks);
+    free(producer->pending.at);
+    flp_map_free(&producer->tracks);
+}
+
+static uint32_t catalog_id(const struct flp_producer *producer, uint32_t id)
+{
+    return id < producer->names.count ? producer->names.at[id] : 0;
+}
+
+static enum flp_status enter_name(struct flp_producer *producer, const struct flp_entry *entry,
+                                  const uint8_t *text, struct flp_catalog *catalog,
+                                  struct flp_error *err)
+{
+    const struct flp_declaration declaration = {
+        .kind = entry->kind == FLP_ENTRY_STREAM ? FLP_NAME_STREAM
+                : entry->kind == FLP_ENTRY_KEY  ? FLP_NAME_KEY
+                                                : FLP_NAME_STAGE,
+        .name = { text, entry->name_size },
+        .scope = { text + entry->name_size, entry->scope_size },
+        .type = { text + entry->name_size + entry->scope_size, entry->text_size },
+        .traits = {
+            .flags = (entry->kind == FLP_ENTRY_SOURCE ? FLP_NAME_SOURCE : 0U) |
+                     (entry->back_edge ? FLP_NAME_BACK_EDGE : 0U),
+            .when_full = entry->when_full,
+            .from = catalog_id(producer, entry->from),
+            .to = catalog_id(producer, entry->to),
+            .capacity = entry->capacity,
+            .capacity_bytes = entry->capacity_bytes,
+            .capacity_ns = entry->capacity_ns,
+        },
+    };
+    if (entry->kind == FLP_ENTRY_METADATA)
+        return flp_catalog_set_metadata(catalog, declaration.name, declaration.type, err);
+    if (entry->id == 0 || entry->id >= FLP_RECORD_ID_LIMIT)
+        return FLP_OK;
+    uint32_t *id = flp_array_slot(&producer->names, entry->id);
+    if (!id)
+        return flp_fail_memory(err);
+    const enum flp_status status = flp_catalog_declare(catalog, &declaration, id, err);
+    return status == FLP_ERR_LIMIT ? FLP_OK : status; /* its events go under "(unknown)" */
+}
+
+static enum flp_status read_names(struct flp_producer *producer, struct flp_catalog *catalog,
+                                  struct flp_error *err)
+{
+    const uint8_t *table = flp_shared_names(producer->control);
+    const size_t claimed = atomic_load(&producer->control->names_used);
+    const size_t used = FLP_MIN(claimed, FLP_NAMES_BYTES);
+    enum flp_status status = FLP_OK;
+    while (status == FLP_OK && producer->names_read + sizeof(struct flp_entry) <= used) {
+        struct flp_entry entry;
+        memcpy(&entry, table + producer->names_read, sizeof entry);
+        const size_t end = producer->names_read + flp_entry_size(&entry);
+        if (end > used)
+            break;
+        status =
+            enter_name(producer, &entry, table + producer->names_read + sizeof entry, catalog, err);
+        producer->names_read = end;
+    }
+    return status;
+}
+
+/* False for want of memory. */
+static bool note_if_pending(struct flp_producer *producer, uint32_t index)
+{
+    const struct flp_block *block = &flp_shared_blocks(producer->control)[index];
+    /* In this order: a block seen as sealed gains no more records. */
+    const bool sealed = atomic_load_explicit(&block->sealed, memory_order_acquire);
+    const uint32_t committed = atomic_load_explicit(&block->committed, memory_order_acquire);
+    if (!sealed && committed <= producer->bookmarks[index].words_read)
+        return true;
+    struct flp_pending_block *pending = flp_array_push(&producer->pending);
+    if (pending)
+        *pending =
+            (struct flp_pending_block){ block->thread, block->sequence, index,
+                                        FLP_MIN(committed, (uint32_t)FLP_BLOCK_WORDS), sealed };
+    return pending != NULL;
+}
+
+static int by_thread_and_sequence(const void *left, const void *right)
+{
+    const struct flp_pending_block *a = left, *b = right;
+    /* Sequence numbers wrap, but those in the pool at one time lie close together. */
+    return a->thread != b->thread ? FLP_COMPARE(a->thread, b->thread)
+                                  : FLP_COMPARE((int32_t)(a->sequence - b->sequence), 0);
+}
+
+enum flp_status flp_producer_scan(struct flp_producer *producer, struct flp_catalog *catalog,
+                                  struct flp_error *err)
+{
+    producer->pending.count = 0;
+    for (uint32_t first = 0; first < producer->block_count; first += 64) {
+        uint64_t taken = atomic_load(&producer->control->taken[first / 64]);
+        for (; taken; taken &= taken - 1) {
+            const uint32_t index = first + (uint32_t)__builtin_ctzll(taken);
+            if (index < producer->block_count && !note_if_pending(producer, index))
+                return flp_fail_memory(err);
+        }
+    }
+    flp_array_sort(&producer->pending, by_thread_and_sequence);
+    return read_names(producer, catalog, err);
+}
+
+enum flp_status flp_producer_track(struct flp_producer *producer,
+                                   const struct flp_pending_block *pending,
+                                   struct flp_catalog *catalog, uint32_t *track,
+                                   struct flp_error *err)
+{
+    struct flp_map_entry *entry =
+        flp_map_insert(&producer->tracks, flp_map_pair(0, pending->thread));
+    if (!entry)
+        return flp_fail_memory(err);
+    const struct flp_control *control = producer->control;
+    const struct flp_block *block = &flp_shared_blocks(producer->control)[pending->index];
+    const struct flp_bytes name = { (const uint8_t *)block->thread_name,
+                                    sizeof block->thread_name };
+    const struct flp_bytes program = { (const uint8_t *)control->program, sizeof control->program };
+    *track = (uint32_t)entry->index;
+    const enum flp_status status = flp_catalog_set_track(catalog, track, (uint64_t)producer->pid,
+                                                         block->tid, name, program, err);
+    entry->index = *track;
+    return status;
+}
+
+void flp_producer_free_block(struct flp_producer *producer, uint32_t index)
+{
+    struct flp_block *block = &flp_shared_blocks(producer->control)[index];
+    producer->bookmarks[index] = (struct flp_bookmark){ 0 };
+    atomic_store_explicit(&block->committed, 0, memory_order_relaxed);
+    atomic_store_explicit(&block->sealed, 0, memory_order_relaxed);
+    atomic_fetch_and(&producer->control->taken[index / 64], ~(UINT64_C(1) << index % 64));
+}
+
+uint64_t flp_producer_take_lost(struct flp_producer *producer, uint64_t limit)
+{
+    const uint64_t lost = atomic_load(&producer->control->lost);
+    const uint64_t unreported = lost > producer->lost_reported ? lost - producer->lost_reported : 0;
+    const uint64_t taken = FLP_MIN(unreported, limit);
+    producer->lost_reported += taken;
+    return taken;
+}

@@ -1,0 +1,120 @@
+/* <flowprof/collect.h>: the collector on a thread of the recorded program. */
+#include "base/options.h"
+#include "collect/capture.h"
+
+#include <flowprof/collect.h>
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MAX_FLUSH_MS 1000
+
+struct flp_recording {
+    struct flp_capture capture;
+    pthread_t thread;
+    pid_t pid;
+    atomic_bool stopping;
+    enum flp_status status;
+    struct flp_error error;
+};
+
+static void *collect(void *argument)
+{
+    struct flp_recording *recording = argument;
+    struct flp_capture *capture = &recording->capture;
+    (void)pthread_setname_np(pthread_self(), "flowprof");
+    enum flp_status status = FLP_OK;
+    while (status == FLP_OK && !atomic_load(&recording->stopping)) {
+        nanosleep(&(struct timespec){ .tv_nsec = flp_collector_rest_ns(capture->collector) }, NULL);
+        status = flp_capture_poll(capture, NULL, &recording->error);
+    }
+    if (status == FLP_OK)
+        status = flp_capture_finish(capture, NULL, &recording->error);
+    flp_capture_close(capture);
+    recording->status = status;
+    return NULL;
+}
+
+/* The host's signals must go to its own threads, and SIGXFSZ or SIGPIPE from our writes nowhere. */
+static enum flp_status start_thread(struct flp_recording *recording, struct flp_error *err)
+{
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    errno = pthread_create(&recording->thread, NULL, collect, recording);
+    const enum flp_status status =
+        errno ? flp_fail_errno(err, "cannot start the collector's thread") : FLP_OK;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return status;
+}
+
+static enum flp_status read_options(const struct flp_collect_opts *given, int64_t *flush_ns,
+                                    struct flp_error *err)
+{
+    struct flp_collect_opts opts;
+    const enum flp_status status = flp_options_copy(&opts, sizeof opts, given);
+    if (status == FLP_ERR_ARGUMENT)
+        return flp_fail(err, status, "options: set .size to sizeof the struct");
+    if (status != FLP_OK)
+        return flp_fail(err, status, "options: a field needs a newer libflowprof-trace");
+    if (opts.flush_ms > MAX_FLUSH_MS)
+        return flp_fail(err, FLP_ERR_ARGUMENT, "options: flush_ms is at most %d", MAX_FLUSH_MS);
+    *flush_ns = opts.flush_ms ? (int64_t)opts.flush_ms * FLP_MS : FLP_DEFAULT_FLUSH_NS;
+    return FLP_OK;
+}
+
+static enum flp_status start(struct flp_recording *recording, const char *path, int64_t flush_ns,
+                             struct flp_error *err)
+{
+    struct flp_control *control = flp_record_control();
+    if (!control)
+        return flp_fail_errno(err, "this process could not get shared memory");
+    struct flp_capture *capture = &recording->capture;
+    enum flp_status status = flp_capture_open(capture, path, err);
+    if (status == FLP_OK)
+        status = flp_collector_attach(capture->collector, control, recording->pid, err);
+    if (status == FLP_OK)
+        status = flp_capture_start(capture, flush_ns, err);
+    if (status == FLP_OK)
+        status = start_thread(recording, err);
+    if (status != FLP_OK)
+        flp_capture_close(capture);
+    return status;
+}
+
+enum flp_status flp_collect_start(struct flp_recording **out, const char *path,
+                                  const struct flp_collect_opts *opts, struct flp_error *err)
+{
+    if (!out || !path)
+        return flp_fail(err, FLP_ERR_ARGUMENT, "flp_collect_start: `out` and `path` are needed");
+    *out = NULL;
+    int64_t flush_ns;
+    enum flp_status status = read_options(opts, &flush_ns, err);
+    if (status != FLP_OK)
+        return status;
+    struct flp_recording *recording = calloc(1, sizeof *recording);
+    if (!recording)
+        return flp_fail_memory(err);
+    recording->pid = getpid();
+    status = start(recording, path, flush_ns, err);
+    if (status == FLP_OK)
+        *out = recording;
+    else
+        free(recording);
+    return status;
+}
+
+enum flp_status flp_collect_stop(struct flp_recording *recording, struct flp_error *err)
+{
+    if (!recording || recording->pid != getpid())
+        return FLP_OK; /* a forked child has neither the thread nor a sound copy of its state */
+    atomic_store(&recording->stopping, true);
+    pthread_join(recording->thread, NULL);
+    const enum flp_status status = recording->status;
+    if (status != FLP_OK && err)
+        *err = recording->error;
+    free(recording);
+    return status;
+}

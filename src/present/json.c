@@ -1,0 +1,96 @@
+#include "present/json.h"
+
+#include "analysis/figures.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+/* Members down to this depth get a line each, which puts a table's rows one to a line. */
+#define LINED_DEPTH 2
+
+static void put_string(FILE *out, const char *text)
+{
+    putc('"', out);
+    while (*text) {
+        const char *start = text;
+        const uint32_t code = flp_text_next(&text);
+        if (code == '"' || code == '\\')
+            fprintf(out, "\\%c", *start);
+        else if (flp_text_is_control(code) || code == FLP_REPLACEMENT_CHARACTER)
+            fprintf(out, "\\u%04" PRIx32, code);
+        else
+            fwrite(start, 1, (size_t)(text - start), out);
+    }
+    putc('"', out);
+}
+
+static void start_value(struct flp_json *json, const char *key)
+{
+    if (json->follows_value)
+        putc(',', json->out);
+    if (json->depth > 0 && json->depth <= LINED_DEPTH)
+        fprintf(json->out, "\n%*s", 2 * json->depth, "");
+    else if (json->follows_value)
+        putc(' ', json->out);
+    if (key) {
+        put_string(json->out, key);
+        fputs(": ", json->out);
+    }
+    json->follows_value = true;
+}
+
+void flp_json_open(struct flp_json *json, const char *key, char bracket)
+{
+    start_value(json, key);
+    putc(bracket, json->out);
+    json->depth++;
+    json->follows_value = false;
+}
+
+void flp_json_close(struct flp_json *json, char bracket)
+{
+    if (json->depth-- <= LINED_DEPTH && json->follows_value)
+        fprintf(json->out, "\n%*s", 2 * json->depth, "");
+    putc(bracket, json->out);
+    json->follows_value = true;
+    if (json->depth == 0)
+        putc('\n', json->out);
+}
+
+static void put_word(struct flp_json *json, const char *key, const char *word)
+{
+    start_value(json, key);
+    fputs(word, json->out);
+}
+
+void flp_json_text(struct flp_json *json, const char *key, const char *text)
+{
+    put_word(json, key, text ? "" : "null");
+    if (text)
+        put_string(json->out, text);
+}
+
+void flp_json_figure(struct flp_json *json, const char *key, int64_t figure)
+{
+    put_word(json, key, figure == FLP_UNKNOWN ? "null" : "");
+    if (figure != FLP_UNKNOWN)
+        fprintf(json->out, "%" PRId64, figure);
+}
+
+void flp_json_real(struct flp_json *json, const char *key, double real)
+{
+    put_word(json, key, isfinite(real) ? "" : "null");
+    if (isfinite(real))
+        fprintf(json->out, "%.15g", real);
+}
+
+void flp_json_count(struct flp_json *json, const char *key, uint64_t count)
+{
+    start_value(json, key);
+    fprintf(json->out, "%" PRIu64, count);
+}
+
+void flp_json_bool(struct flp_json *json, const char *key, bool value)
+{
+    put_word(json, key, value ? "true" : "false");
+}

@@ -1,0 +1,37 @@
+/* A table that fits its page: it leaves out optional columns, then shortens text. */
+#ifndef FLP_PRESENT_TABLE_H
+#define FLP_PRESENT_TABLE_H
+
+#include "base/array.h"
+#include "present/page.h"
+#include "present/units.h"
+
+#define FLP_TABLE_MAX_COLUMNS 12
+
+enum flp_column_flag {
+    FLP_TEXT = 1,     /* set left and may be shortened; other columns are figures */
+    FLP_OPTIONAL = 2, /* left out on a narrow page, the last first */
+    FLP_IF_KNOWN = 4, /* left out if every cell is "-" or empty */
+};
+
+struct flp_table_column {
+    const char *title;
+    unsigned flags; /* enum flp_column_flag */
+};
+
+struct flp_table {
+    struct flp_page *page;
+    const struct flp_table_column *columns;
+    size_t column_count;
+    FLP_ARRAY(char *) cells; /* row by row */
+};
+
+#define FLP_TABLE(page, columns) ((struct flp_table){ page, columns, FLP_COUNT(columns), { 0 } })
+
+void flp_table_text(struct flp_table *table, const char *format, ...) FLP_PRINTF(2, 3);
+void flp_table_figure(struct flp_table *table, struct flp_shown figure);
+
+/* Prints the table, unless it has no rows, and frees it. */
+void flp_table_print(struct flp_table *table);
+
+#endif

@@ -1,0 +1,24 @@
+/* Figures in the units that people read. What is unknown comes out as "-". */
+#ifndef FLP_PRESENT_UNITS_H
+#define FLP_PRESENT_UNITS_H
+
+#include <stdint.h>
+
+/* Returned by value, so that `flp_show_ns(x).text` can go straight into a printf call. */
+struct flp_shown {
+    char text[32];
+};
+
+struct flp_shown flp_show_ns(int64_t ns);        /* "20.1 ms" */
+struct flp_shown flp_show_count(uint64_t count); /* "12,345" */
+struct flp_shown flp_show_number(double number); /* "29.9", "1,250" */
+struct flp_shown flp_show_percent(double share); /* "82%", "<1%" */
+struct flp_shown flp_show_bytes(uint64_t bytes); /* "1.20 MB" */
+
+/* "s" unless the count is 1. */
+static inline const char *flp_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif
