@@ -1,0 +1,29 @@
+# The GStreamer tracer: a plugin, and a client of the public record API alone.
+add_library(gstflowprof MODULE
+    app.c
+    backlog.c
+    control.c
+    deepstream.c
+    element.c
+    filter.c
+    frame.c
+    join.c
+    output.c
+    plugin.c
+    port.c
+    push.c
+    recording.c
+    sink.c
+    source.c
+    stream.c
+    thread.c
+    traits.c)
+target_include_directories(gstflowprof PRIVATE ..)
+# GStreamer 1.16 calls the tracer API unstable.
+target_compile_definitions(gstflowprof PRIVATE GST_USE_UNSTABLE_API)
+target_link_libraries(gstflowprof PRIVATE flowprof PkgConfig::GSTREAMER Threads::Threads)
+target_link_options(gstflowprof PRIVATE LINKER:-z,nodelete)
+set_target_properties(gstflowprof PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${FLOWPROF_PLUGIN_BUILD_DIR}
+    INSTALL_RPATH $ORIGIN/../..)
+install(TARGETS gstflowprof LIBRARY DESTINATION ${FLOWPROF_PLUGIN_DIR})

@@ -1,0 +1,79 @@
+#include "gstreamer/app.h"
+
+#include "gstreamer/stream.h"
+#include "gstreamer/thread.h"
+
+#include <flowprof/gstreamer.h>
+
+flp_item flp_tracer_item(GstBuffer *buffer)
+{
+    if (!recording_is_on())
+        return 0;
+    const struct thread *thread = thread_get();
+    const struct call *innermost = NULL;
+    for (size_t i = thread->depth; i-- > 0;) {
+        const struct call *call = &thread->calls[i];
+        if (call->cargo != CARGO_BUFFER)
+            continue;
+        if (call->address == buffer)
+            return call->passed_on ? 0 : call->item;
+        if (!innermost)
+            innermost = call;
+    }
+    /* A copy of what is being pushed, or a buffer of a list. */
+    return innermost && !innermost->passed_on ? innermost->item : 0;
+}
+
+/* The element's one pad, if it is an appsink or appsrc in that `role`. */
+static GstPad *pad_facing_app(GstElement *element, GstBuffer *buffer, enum role role)
+{
+    if (!recording_is_on() || !GST_IS_ELEMENT(element) || !GST_IS_BUFFER(buffer))
+        return NULL;
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(element, role == ROLE_SINK ? "sink" : "src");
+    const struct traits *traits = pad ? &port_of(pad)->element->traits : NULL;
+    return traits && traits->faces_app && traits->role == role ? g_steal_pointer(&pad) : NULL;
+}
+
+flp_item flp_tracer_take(GstElement *appsink, GstBuffer *buffer)
+{
+    g_autoptr(GstPad) pad = pad_facing_app(appsink, buffer, ROLE_SINK);
+    if (!pad)
+        return 0;
+    struct port *inlet = port_of(pad);
+    struct call *call = thread_top(thread_get());
+    /* In a callback on the streaming thread, the frame was never queued. */
+    if (call && call->inlet == inlet)
+        call->taken = true;
+    else
+        stream_of(inlet);
+
+    struct frame frame;
+    frame_from_buffer(&frame, buffer, NULL);
+    flp_item item = 0;
+    element_lock(inlet->element);
+    stream_pop(inlet, &frame, &item);
+    element_unlock(inlet->element);
+    return item;
+}
+
+void flp_tracer_give(GstElement *appsrc, GstBuffer *buffer, flp_item item)
+{
+    g_autoptr(GstPad) pad = item ? pad_facing_app(appsrc, buffer, ROLE_SOURCE) : NULL;
+    if (!pad) {
+        flp_release(item);
+        return;
+    }
+    struct port *inlet = port_for_app(pad);
+    stream_of(inlet);
+    struct frame frame;
+    frame_from_buffer(&frame, buffer, NULL);
+    element_lock(inlet->element);
+    inlet_admit(inlet, &frame, item, true, 0);
+    element_unlock(inlet->element);
+}
+
+void app_publish(GType tracer)
+{
+    static struct flp_tracer_calls calls = { flp_tracer_item, flp_tracer_take, flp_tracer_give };
+    g_type_set_qdata(tracer, g_quark_from_static_string(FLP_TRACER_CALLS), &calls);
+}

@@ -1,0 +1,155 @@
+#include "gstreamer/element.h"
+
+#include "gstreamer/deepstream.h"
+#include "gstreamer/port.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define SLOW_CALL MICROSECONDS(100)
+
+static G_DEFINE_QUARK(flowprof_element, record)
+
+    static char *name_of(GstObject *object)
+{
+    char *name = gst_object_get_name(object);
+    return name ? name : g_strdup(G_OBJECT_TYPE_NAME(object));
+}
+
+/* "program[pid]/pipeline/bin" */
+static char *scope_of(GstObject *object)
+{
+    GString *scope = g_string_new(NULL);
+    for (GstObject *bin = gst_object_get_parent(object); bin;) {
+        g_autofree char *name = name_of(bin);
+        g_string_prepend_c(g_string_prepend(scope, name), '/');
+        GstObject *outer = gst_object_get_parent(bin);
+        gst_object_unref(bin);
+        bin = outer;
+    }
+    g_autofree char *process = g_strdup_printf("%s[%d]", program_invocation_short_name, getpid());
+    return g_string_free(g_string_prepend(scope, process), FALSE);
+}
+
+static char *stage_name_of(GstObject *owner)
+{
+    g_autofree char *name = name_of(owner);
+    g_autofree char *model = deepstream_model_name(owner);
+    return g_strjoin(":", name, model, NULL);
+}
+
+static flp_stage declare(const struct element *element)
+{
+    const enum role role = element->traits.role;
+    const struct flp_stage_opts opts = {
+        .size = sizeof opts,
+        .scope = element->scope,
+        .type = element->type,
+    };
+    if (role == ROLE_QUEUE || role == ROLE_GHOST)
+        return 0;
+    return role == ROLE_SOURCE ? flp_declare_source(element->name, &opts)
+                               : flp_declare_stage(element->name, &opts);
+}
+
+static struct element *element_new(GstObject *owner)
+{
+    const struct traits traits = traits_of(owner);
+    struct element *element = g_new(struct element, 1);
+    *element = (struct element){
+        .references = 1,
+        .traits = traits,
+        .name = stage_name_of(owner),
+        .scope = scope_of(owner),
+        .type = g_intern_string(traits_type_name(owner)),
+        .typical_ns = SLOW_CALL, /* until the first call shows otherwise */
+        .threaded = traits.role == ROLE_QUEUE || traits.aggregates,
+        .cuts_frames = traits.demuxes,
+        .inlets = g_ptr_array_new(),
+        .batches = traits.role == ROLE_BATCHER,
+    };
+    g_weak_ref_init(&element->owner, owner);
+    pthread_mutex_init(&element->lock, NULL);
+    element->stage = declare(element);
+    return element;
+}
+
+struct element *element_ref(struct element *element)
+{
+    atomic_fetch_add(&element->references, 1);
+    return element;
+}
+
+void element_unref(struct element *element)
+{
+    if (atomic_fetch_sub(&element->references, 1) != 1)
+        return;
+    g_weak_ref_clear(&element->owner);
+    pthread_mutex_destroy(&element->lock);
+    g_ptr_array_unref(element->inlets);
+    g_free(element->name);
+    g_free(element->scope);
+    g_free(element);
+}
+
+static void on_element_destroyed(gpointer element)
+{
+    element_unref(element);
+}
+
+struct element *element_peek(GstElement *element)
+{
+    return g_object_get_qdata(G_OBJECT(element), record_quark());
+}
+
+struct element *element_of_pad(GstPad *pad)
+{
+    g_autoptr(GstElement) parent = GST_IS_PROXY_PAD(pad) ? NULL : gst_pad_get_parent_element(pad);
+    if (!parent)
+        return element_new(GST_OBJECT(pad));
+    if (!element_peek(parent)) {
+        struct element *element = element_new(GST_OBJECT(parent));
+        if (!g_object_replace_qdata(G_OBJECT(parent), record_quark(), NULL, element,
+                                    on_element_destroyed, NULL))
+            element_unref(element); /* another thread was first */
+    }
+    return element_ref(element_peek(parent));
+}
+
+void element_start_epoch(struct element *element)
+{
+    element->epoch = recording_epoch;
+    for (size_t i = 0; i < element->inlets->len; i++) {
+        backlog_clear(&element_inlet(element, i)->in.backlog);
+        element_inlet(element, i)->in.ended = false;
+    }
+}
+
+struct port *element_inlet_numbered(const struct element *element, int64_t number)
+{
+    for (size_t i = 0; i < element->inlets->len; i++)
+        if (element_inlet(element, i)->number == number)
+            return element_inlet(element, i);
+    return NULL;
+}
+
+int64_t element_running_time(GstElement *element)
+{
+    g_autoptr(GstClock) clock = gst_element_get_clock(element);
+    return clock ? (int64_t)(gst_clock_get_time(clock) - gst_element_get_base_time(element))
+                 : NO_TIME;
+}
+
+bool element_is_slow(const struct element *element)
+{
+    return atomic_load_explicit(&element->typical_ns, memory_order_relaxed) >= SLOW_CALL;
+}
+
+void element_note_call(struct element *element, int64_t self_ns)
+{
+    /* Capped, so that one stall does not make a quick element pay for many calls. */
+    const int64_t sample = MIN(self_ns, 8 * SLOW_CALL);
+    const int64_t typical = atomic_load_explicit(&element->typical_ns, memory_order_relaxed);
+    atomic_store_explicit(&element->typical_ns, typical + (sample - typical) / 8,
+                          memory_order_relaxed);
+}

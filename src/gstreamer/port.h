@@ -1,0 +1,86 @@
+/* The tracer's record of a pad: an inlet for a sink pad, an outlet for a source pad. Like an
+ * element's it is made on first use and can outlive its object. */
+#ifndef FLP_GSTREAMER_PORT_H
+#define FLP_GSTREAMER_PORT_H
+
+#include "gstreamer/backlog.h"
+#include "gstreamer/deepstream.h"
+#include "gstreamer/element.h"
+
+/* What the buffers on a pad are, going by its caps and segment. */
+enum content {
+    CONTENT_PIECES,   /* bytes, packets or samples, which can be joined and cut anywhere */
+    CONTENT_PICTURES, /* each stands alone, so one that is passed over is lost */
+    CONTENT_CONTROL   /* RTCP: about the frames, and not followed */
+};
+
+struct outlet {
+    atomic_bool stale;         /* the caps or the segment have changed */
+    _Atomic(GstPad *) peer;    /* the pad that `target` stands for */
+    _Atomic flp_stage reaches; /* the stage behind any ghost pads */
+    atomic_bool live;
+    struct port *target;
+    int64_t peer_offset; /* added to running times at the other end */
+    GstSegment segment;
+    enum content content;
+    bool pulls;          /* the element fetches its own input */
+    flp_stage source;    /* of the frames that are cut out of bytes for this pad */
+    int64_t least_delay; /* of a live source's frames behind their timestamps, or NO_TIME */
+};
+
+struct inlet {
+    _Atomic flp_stream stream;
+    _Atomic flp_stage from, to;
+    _Atomic int64_t review_at; /* when to read the element's properties again */
+    _Atomic int64_t sleep_ns;  /* what identity sleeps as pretended work */
+    atomic_bool leaky;
+    atomic_bool syncs; /* the element, though not a sink, waits for the clock */
+    struct backlog backlog;
+    struct batch batch; /* the frames of the latest input, for an element that may split it */
+    enum content content;
+    bool ended;   /* has had its EOS */
+    bool has_fed; /* one of its inputs was found in an output */
+};
+
+/* Fields that change and are not atomic are under the element's lock. */
+struct port {
+    atomic_uint references;
+    _Atomic(GstPad *) pad; /* NULL once it is destroyed; only ever compared */
+    struct element *element;
+    char *name;
+    int64_t number; /* the 3 of "sink_3", or -1 */
+    struct outlet out;
+    struct inlet in;
+};
+
+/* Both are valid while the pad is. port_peek() gives NULL if nothing has passed it yet. */
+struct port *port_of(GstPad *pad);
+struct port *port_peek(GstPad *pad);
+
+/* An inlet without a pad, where the application hands buffers to the appsrc that owns `pad`. */
+struct port *port_for_app(GstPad *pad);
+
+struct port *port_ref(struct port *port);
+void port_unref(struct port *port);
+
+/* Brings what an outlet knows of its pad and its peer up to date. Cheap if nothing changed. */
+void outlet_refresh(struct port *outlet, GstPad *pad);
+
+/* Why a buffer is gone that a push with this result did not deliver. */
+enum flp_drop_reason drop_reason_of(GstFlowReturn flow);
+
+/* ---- These need the element's lock. ---- */
+
+/* Adds an input, and sends it to the inlet's stream if it is `queued`. Returns its serial. */
+uint64_t inlet_admit(struct port *inlet, const struct frame *frame, flp_item item, bool queued,
+                     int64_t now);
+
+/* Ends an input's item and forgets it: released if it lives on in an output, otherwise dropped. */
+void inlet_discard(struct port *inlet, struct input *input, enum flp_drop_reason reason);
+void inlet_discard_all(struct port *inlet, enum flp_drop_reason reason);
+
+/* The same for an input whose fate is unknown, and for all when they end at this element. */
+void inlet_release(struct port *inlet, struct input *input);
+void inlet_consume_all(struct port *inlet);
+
+#endif

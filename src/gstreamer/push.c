@@ -1,0 +1,281 @@
+/* Buffers on the move. A push is an output of one element, and then a call into the next. */
+#include "gstreamer/hooks.h"
+#include "gstreamer/output.h"
+#include "gstreamer/sink.h"
+#include "gstreamer/stream.h"
+
+/* Properties can change while a pipeline runs, and are too slow to read for every buffer. */
+#define REVIEW_INTERVAL MILLISECONDS(1000)
+
+/* ---- Leaving ---- */
+
+static flp_item queue_emit(const struct output *output)
+{
+    struct port *inlet = element_inlet_numbered(output->outlet->element, output->outlet->number);
+    flp_item item = 0;
+    return inlet && stream_pop(inlet, &output->frame, &item) ? item : flp_born(0);
+}
+
+static flp_item emit(struct output *output)
+{
+    const struct element *element = output->outlet->element;
+    switch (element->traits.role) {
+    case ROLE_FILTER:
+        return element->cuts_frames ? source_emit_cut(output) : filter_emit(output);
+    case ROLE_QUEUE:
+        return queue_emit(output);
+    case ROLE_MIXER:
+    case ROLE_MUXER:
+    case ROLE_BATCHER:
+        return join_emit(output);
+    default:
+        return source_emit(output);
+    }
+}
+
+/* A buffer on its way from a real pad to the next, perhaps through ghost pads. */
+struct transfer {
+    struct frame frame;
+    GstBuffer *buffer; /* NULL for a list */
+    enum content content;
+    flp_item item;
+    struct port *origin;
+    struct port *target; /* a reference, or NULL */
+};
+
+static void relay(struct call *outer, struct transfer *transfer)
+{
+    if (!outer || outer->cargo != CARGO_BUFFER || outer->record != CALL_PASSING)
+        return;
+    transfer->item = outer->item;
+    transfer->origin = outer->origin;
+    outer->passed_on = true;
+}
+
+static void leave_element(struct thread *thread, GstPad *pad, GstMiniObject *data, int64_t now,
+                          struct transfer *transfer)
+{
+    struct port *outlet = transfer->origin;
+    struct element *element = outlet->element;
+    struct call *outer = thread_top(thread);
+    struct output output = {
+        .thread = thread,
+        .outlet = outlet,
+        .call = outer && outer->inlet && outer->inlet->element == element ? outer : NULL,
+        .buffer = transfer->buffer,
+        .now = now,
+        .clock = outlet->out.live ? element_running_time(GST_PAD_PARENT(pad)) : NO_TIME,
+        .own_thread = !outer,
+        .gap_known = !outer && thread->runner == runner_of(pad),
+        .freshest_at = NO_TIME,
+    };
+    element_lock(element);
+    if (transfer->buffer)
+        frame_from_buffer(&output.frame, transfer->buffer, &outlet->out.segment);
+    else
+        frame_from_list(&output.frame, GST_BUFFER_LIST_CAST(data), &outlet->out.segment);
+    transfer->content = outlet->out.content;
+    if (element->traits.role == ROLE_GHOST)
+        relay(outer, transfer);
+    else if (transfer->content != CONTENT_CONTROL)
+        transfer->item = emit(&output);
+    transfer->target = outlet->out.target ? port_ref(outlet->out.target) : NULL;
+    if (G_UNLIKELY(pad->offset || outlet->out.peer_offset))
+        frame_shift(&output.frame, pad->offset + outlet->out.peer_offset);
+    element_unlock(element);
+    transfer->frame = output.frame;
+}
+
+/* ---- Entering ---- */
+
+static void review(struct port *inlet, int64_t now)
+{
+    struct element *element = inlet->element;
+    inlet->in.review_at = now + REVIEW_INTERVAL;
+    g_autoptr(GObject) owner = g_weak_ref_get(&element->owner);
+    if (owner && element->traits.role == ROLE_FILTER) {
+        inlet->in.syncs = traits_number(owner, "sync") != 0;
+        inlet->in.sleep_ns = MICROSECONDS((uint32_t)traits_number(owner, "sleep-time"));
+    }
+    if (element->threaded)
+        stream_declare(inlet);
+}
+
+static void note_link(struct port *origin, struct port *inlet, int64_t now)
+{
+    const flp_stage from = origin->element->stage, to = inlet->element->stage;
+    if (G_UNLIKELY(now >= inlet->in.review_at || inlet->in.from != from)) {
+        inlet->in.from = from;
+        review(inlet, now);
+    }
+    if (origin->element->traits.role == ROLE_QUEUE && origin->out.reaches != to)
+        stream_set_consumer(origin, to);
+}
+
+static void admit(struct call *call, const struct transfer *transfer, bool queued, int64_t now)
+{
+    struct port *inlet = call->inlet;
+    element_lock(inlet->element);
+    inlet->in.content = transfer->content;
+    if (G_UNLIKELY(inlet->element->traits.many_outputs))
+        deepstream_read_batch(transfer->buffer, &inlet->in.batch);
+    call->serial = inlet_admit(inlet, &transfer->frame, call->item, queued, now);
+    element_unlock(inlet->element);
+}
+
+static void enter_stream(struct thread *thread, const struct transfer *transfer, bool probed,
+                         int64_t now)
+{
+    struct call *call = thread_top(thread);
+    const flp_stream stream = stream_of(call->inlet);
+    admit(call, transfer, true, now);
+    if (!probed) {
+        thread_begin_wait(thread, stream, now);
+        return;
+    }
+    /* The application's probes run first, and what they compute is not waiting. */
+    if (!call->sleep.is_waiting)
+        call->sleep = (struct sleep){ true, FLP_WAIT_FULL, stream, 0 };
+    call->record = CALL_BARE;
+    thread_start_stretch(thread, now);
+}
+
+static void enter_stage(struct thread *thread, const struct transfer *transfer, int64_t now)
+{
+    struct call *call = thread_top(thread);
+    const struct port *inlet = call->inlet;
+    const struct element *element = inlet->element;
+    if (element->traits.role == ROLE_SINK)
+        sink_enter(thread, &transfer->frame, now);
+    else
+        admit(call, transfer, false, now);
+    if (G_UNLIKELY(inlet->in.syncs))
+        call->sleep = (struct sleep){ true, FLP_WAIT_CLOCK, element->stage, inlet->in.sleep_ns };
+    else if (G_UNLIKELY(element->traits.many_inputs))
+        call->sleep = (struct sleep){ true, FLP_WAIT_JOIN, element->stage, 0 };
+    thread_begin_span(thread, FLP_SPAN_PROCESS, now);
+}
+
+/* The gap before an outlet's next push needs the CPU clock, unless it is all work or all idle. */
+static bool may_sleep(const struct port *outlet)
+{
+    const struct traits *traits = &outlet->element->traits;
+    if (traits->role == ROLE_SOURCE)
+        return traits->fed || outlet->out.live;
+    return traits->role != ROLE_QUEUE;
+}
+
+void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
+{
+    struct thread *thread = thread_get();
+    struct port *outlet = port_of(pad);
+    outlet_refresh(outlet, pad);
+    thread_end_stretch(thread, now);
+    struct transfer transfer = {
+        .buffer = GST_IS_BUFFER(data) ? GST_BUFFER_CAST(data) : NULL,
+        .origin = outlet,
+    };
+    leave_element(thread, pad, data, now, &transfer);
+
+    struct call *call = thread_open_call(thread, pad, CARGO_BUFFER, now);
+    call->inlet = transfer.target;
+    call->origin = transfer.origin;
+    call->item = transfer.item;
+    call->address = data;
+    call->pusher = transfer.origin->element->stage;
+    if (thread->depth == 1) {
+        call->meters_gap = may_sleep(outlet);
+        call->samples_gap = outlet->element->stage && element_is_slow(outlet->element);
+    }
+    if (G_UNLIKELY(GST_PAD_IS_BLOCKED(pad)))
+        call->sleep = (struct sleep){ true, FLP_WAIT_PAUSED, call->pusher, 0 };
+
+    const struct element *next = call->inlet ? call->inlet->element : NULL;
+    if (!next || next->traits.role == ROLE_GHOST || transfer.content == CONTENT_CONTROL) {
+        thread_start_stretch(thread, now);
+        return;
+    }
+    note_link(transfer.origin, call->inlet, now);
+    if (next->threaded && !next->cuts_frames)
+        enter_stream(thread, &transfer, pad->num_probes > 0, now);
+    else
+        enter_stage(thread, &transfer, now);
+}
+
+/* ---- Returning ---- */
+
+/* Ends the input if the call's outcome already shows its fate. */
+static void settle_input(const struct call *call, GstFlowReturn flow)
+{
+    struct port *inlet = call->inlet;
+    struct element *element = inlet->element;
+    const bool refused = flow == GST_FLOW_FLUSHING ||
+                         (flow < GST_FLOW_NOT_LINKED && element->traits.role == ROLE_QUEUE);
+    if (!refused && !element->traits.prompt && !element->cuts_frames)
+        return;
+    element_lock(element);
+    struct input *input = backlog_by_serial(&inlet->in.backlog, call->serial);
+    if (element->cuts_frames)
+        inlet_consume_all(inlet);
+    else if (input)
+        inlet_discard(inlet, input, drop_reason_of(flow));
+    element_unlock(element);
+}
+
+void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
+{
+    struct call *call = thread_returning(pad, CARGO_BUFFER);
+    if (!call)
+        return;
+    struct thread *thread = this_thread;
+    struct element *element = call->record == CALL_SPAN ? call->inlet->element : NULL;
+    /* An element shows that it has a thread only with its first output, maybe during this call. */
+    if (G_UNLIKELY(element && element->threaded && !element->cuts_frames))
+        call->sleep = (struct sleep){ true, FLP_WAIT_FULL, stream_of(call->inlet), 0 };
+
+    if (element && element->traits.role == ROLE_SINK)
+        sink_leave(thread, flow, now);
+    else
+        thread_end_stretch(thread, now);
+    if (call->serial)
+        settle_input(call, flow);
+    else if (call->record == CALL_PASSING && call->item && !call->passed_on)
+        flp_drop(call->pusher, call->item, drop_reason_of(flow));
+    if (element)
+        element_note_call(element, call->self_ns);
+    thread_close_call(thread, flow, now);
+}
+
+/* ---- Pull mode: bytes fetched on demand, which are no items ---- */
+
+void pull_begin(GstPad *pad, int64_t now)
+{
+    struct thread *thread = thread_get();
+    const flp_stage puller = port_of(pad)->element->stage;
+    thread_end_stretch(thread, now);
+    if (thread->depth == 0 && thread->runner == runner_of(pad) && puller)
+        flp_worked(puller, 0, (uint64_t)(now - thread->since));
+
+    g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
+    struct call *call = thread_open_call(thread, pad, CARGO_PULL, now);
+    call->inlet = peer ? port_ref(port_of(peer)) : NULL;
+    call->meters_gap = false;
+    if (call->inlet && call->inlet->element->stage) {
+        thread_begin_span(thread, FLP_SPAN_PROCESS, now);
+        return;
+    }
+    if (call->inlet && call->inlet->element->traits.role == ROLE_QUEUE)
+        call->sleep = (struct sleep){ true, FLP_WAIT_EMPTY, 0, 0 };
+    thread_start_stretch(thread, now);
+}
+
+void pull_end(GstPad *pad, GstFlowReturn flow, int64_t now)
+{
+    struct call *call = thread_returning(pad, CARGO_PULL);
+    if (!call)
+        return;
+    thread_end_stretch(this_thread, now);
+    if (call->record == CALL_SPAN)
+        element_note_call(call->inlet->element, call->self_ns);
+    thread_close_call(this_thread, flow, now);
+}

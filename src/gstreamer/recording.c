@@ -1,0 +1,3 @@
+#include "gstreamer/recording.h"
+
+atomic_uint recording_epoch;

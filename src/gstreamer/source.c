@@ -1,0 +1,69 @@
+/* Where frames are born: at sources, and where they are cut out of a stream of bytes. */
+#include "gstreamer/output.h"
+#include "gstreamer/stream.h"
+
+#include <time.h>
+
+static int64_t monotonic_ns(void)
+{
+    struct timespec now = { 0 };
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * MILLISECONDS(1000) + now.tv_nsec;
+}
+
+/* Some sources hand a frame on at its timestamp, and others a capture time later. The least delay
+ * seen stands for that constant, and whatever exceeds it is lag. */
+static flp_item born_on_schedule(const struct output *output)
+{
+    struct outlet *out = &output->outlet->out;
+    const int64_t delay = output->clock - output->frame.start;
+    if (out->least_delay == NO_TIME || delay < out->least_delay)
+        out->least_delay = delay;
+    return flp_born_due(output->outlet->element->stage,
+                        monotonic_ns() - (delay - out->least_delay));
+}
+
+static void describe_gap(const struct output *output, bool sleep_is_waiting,
+                         enum flp_wait_reason reason)
+{
+    if (!output->gap_known)
+        return;
+    const int64_t gap = output->now - output->thread->since;
+    output_describe_gap(output, reason, sleep_is_waiting ? output_cpu_ns(output) : gap);
+}
+
+flp_item source_emit(struct output *output)
+{
+    struct element *element = output->outlet->element;
+    const bool fed = element->traits.fed;
+    describe_gap(output, fed || output->outlet->out.live, fed ? FLP_WAIT_EMPTY : FLP_WAIT_CLOCK);
+
+    flp_item given = 0;
+    if (element->inlets->len > 0 && stream_pop(element_inlet(element, 0), &output->frame, &given))
+        return given;
+    const bool paced =
+        output->clock != NO_TIME && output->frame.start != NO_TIME && output->frame.duration > 0;
+    return paced ? born_on_schedule(output) : flp_born(element->stage);
+}
+
+/* Each pad is a source of its own, so that audio and video are separate paths. */
+static flp_stage source_of(struct port *outlet)
+{
+    if (!outlet->out.source) {
+        const struct element *element = outlet->element;
+        g_autofree char *name = g_strjoin(".", element->name, outlet->name, NULL);
+        const struct flp_stage_opts opts = {
+            .size = sizeof opts,
+            .scope = element->scope,
+            .type = element->type,
+        };
+        outlet->out.source = flp_declare_source(name, &opts);
+    }
+    return outlet->out.source;
+}
+
+flp_item source_emit_cut(struct output *output)
+{
+    describe_gap(output, !output->outlet->out.pulls, FLP_WAIT_EMPTY);
+    return flp_born(source_of(output->outlet));
+}
