@@ -135,7 +135,7 @@ static int see_through(struct job *job)
     struct flp_error err;
     const enum flp_status status = collect(job, &err);
     const struct flp_collector_counts counts = flp_collector_counts(job->capture.collector);
-    flp_listener_close(&job->listener);
+    flp_listener_close(&job->listener, job->capture.collector);
     flp_capture_close(&job->capture);
     if (status != FLP_OK)
         cli_warn("%s; the recording ends here%s", err.message,
@@ -160,7 +160,7 @@ static int record(const struct request *request)
     struct flp_error err;
     if (launch(&job, &err) == FLP_OK)
         return see_through(&job);
-    flp_listener_close(&job.listener);
+    flp_listener_close(&job.listener, job.capture.collector);
     flp_capture_close(&job.capture);
     return cli_fail("%s", err.message);
 }

@@ -108,14 +108,15 @@ void flp_listener_admit(struct flp_listener *listener, struct flp_collector *col
     }
 }
 
-void flp_listener_close(struct flp_listener *listener)
+void flp_listener_close(struct flp_listener *listener, struct flp_collector *collector)
 {
+    if (listener->fd < 0)
+        return;
+    shutdown(listener->fd, SHUT_RDWR);
+    flp_listener_admit(listener, collector);
     for (size_t i = 0; i < listener->callers.count; i++)
         close(listener->callers.at[i]);
     free(listener->callers.at);
-    if (listener->fd >= 0)
-        close(listener->fd);
+    close(listener->fd);
     listener->fd = -1;
-    listener->callers.at = NULL;
-    listener->callers.count = listener->callers.capacity = 0;
 }

@@ -19,6 +19,8 @@ enum flp_status flp_listener_open(struct flp_listener *listener, enum flp_switch
 /* Adds to the collector every process that has said hello. Never blocks. */
 void flp_listener_admit(struct flp_listener *listener, struct flp_collector *collector);
 
-void flp_listener_close(struct flp_listener *listener);
+/* Admits the last callers, who have switched recording on and need the collector to switch it off.
+ */
+void flp_listener_close(struct flp_listener *listener, struct flp_collector *collector);
 
 #endif

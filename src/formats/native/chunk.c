@@ -2,14 +2,20 @@
 
 #include <xxhash.h>
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define CHECKS_ALWAYS_PASS true /* or no mutation would get past them */
+#else
+#define CHECKS_ALWAYS_PASS false
+#endif
+
 uint64_t flp_native_checksum(struct flp_bytes bytes)
 {
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    (void)bytes;
-    return 0; /* or no mutation would get past it */
-#else
     return XXH64(bytes.data, bytes.size, 0);
-#endif
+}
+
+bool flp_chunk_is_intact(const struct flp_chunk *chunk, struct flp_bytes stored)
+{
+    return CHECKS_ALWAYS_PASS || flp_native_checksum(stored) == chunk->checksum;
 }
 
 /* Both kinds of header end with four bytes that check the rest. */
@@ -25,7 +31,7 @@ static void seal(uint8_t *header, size_t size)
 
 static bool is_sealed(const uint8_t *header, size_t size)
 {
-    return flp_load_le32(header + size - 4) == header_check(header, size);
+    return CHECKS_ALWAYS_PASS || flp_load_le32(header + size - 4) == header_check(header, size);
 }
 
 void flp_native_header_store(uint8_t out[FLP_NATIVE_HEADER_BYTES])

@@ -43,4 +43,6 @@ void flp_chunk_store(uint8_t out[FLP_CHUNK_HEADER_BYTES], const struct flp_chunk
 /* False if this is not an intact chunk header. */
 bool flp_chunk_load(const uint8_t in[FLP_CHUNK_HEADER_BYTES], struct flp_chunk *chunk);
 
+bool flp_chunk_is_intact(const struct flp_chunk *chunk, struct flp_bytes stored);
+
 #endif

@@ -193,7 +193,7 @@ static enum flp_status read_chunk(struct reader *reader, const struct flp_chunk 
     const struct flp_bytes stored = { whole.data + FLP_CHUNK_HEADER_BYTES, chunk->stored_size };
     const bool is_new =
         chunk->sequence >= reader->next_sequence && chunk->start >= reader->watermark;
-    if (whole.size < size || !is_new || flp_native_checksum(stored) != chunk->checksum)
+    if (whole.size < size || !is_new || !flp_chunk_is_intact(chunk, stored))
         status = FLP_ERR_FORMAT;
     if (status == FLP_OK)
         status = bridge_to(reader, chunk, err);

@@ -1,0 +1,106 @@
+"""Which stage `flowprof summary` blames, and when it blames none."""
+
+import unittest
+
+from harness import Case
+from tracefile import Trace
+
+
+class Verdict(Case):
+    def setUp(self):
+        super().setUp()
+        self.made = Trace()
+
+    def repeat(self, thread, period, *steps, start=0, count=100):
+        """Each step is (a stage or a wait's reason, its length)."""
+        track = self.made.thread(thread)
+        for cycle in range(count):
+            time = start + cycle * period
+            for what, length in steps:
+                if what in ("clock", "full", "device"):
+                    track.wait(time, time + length, what, "q" if what == "full" else steps[0][0])
+                else:
+                    track.span(time, time + length, what)
+                time += length
+
+    def judge(self):
+        self.made.save(self.trace)
+        summary = self.summary()
+        return summary["verdict"], summary["bottleneck"]
+
+    def opening(self):
+        return self.flowprof(self.trace).stdout.split("\n\n")[0]
+
+    def test_back_pressure_is_traced_to_the_stage_and_not_the_blocked_thread(self):
+        self.repeat("a", 20, ("read", 2), ("full", 18))
+        self.repeat("b", 20, ("detect", 19), ("draw", 1))
+        self.assertEqual(self.judge(), ("limited", "detect"))
+        self.assertEqual(self.opening(), "`detect` limits the pipeline: it takes 19.0 ms a call "
+                                         "and keeps its thread 100% busy.")
+
+    def test_a_stage_spread_over_threads_is_not_the_bottleneck_for_its_total(self):
+        for worker in range(4):
+            self.repeat(f"worker{worker}", 10, ("decode", 4), ("full", 6))
+        self.repeat("writer", 10, ("write", 10))
+        self.assertEqual(self.judge(), ("limited", "write"))
+
+    def test_a_paced_pipeline_that_keeps_up_has_headroom(self):
+        self.repeat("a", 40, ("detect", 10), ("clock", 30))
+        self.assertEqual(self.judge(), ("keeps_up", None))
+        self.assertEqual(self.summary()["headroom"], 4)
+        self.assertIn("25% busy, mostly in `detect`, and has 4.00x headroom", self.opening())
+
+    def test_full_queues_behind_a_sink_that_keeps_time_are_harmless(self):
+        self.repeat("a", 40, ("decode", 32), ("full", 8))
+        self.repeat("b", 40, ("show", 1), ("clock", 39))
+        self.assertEqual(self.judge(), ("keeps_up", None))
+
+    def test_waiting_for_a_device_occupies_a_thread(self):
+        self.repeat("a", 20, ("read", 5), ("full", 15))
+        self.repeat("b", 20, ("infer", 1), ("device", 19))
+        self.assertEqual(self.judge(), ("limited", "infer"))
+
+    def test_a_thread_that_only_sets_up_limits_nothing(self):
+        self.repeat("setup", 500, ("load", 500), count=1)
+        self.repeat("a", 40, ("detect", 4), ("clock", 36))
+        self.assertEqual(self.judge(), ("keeps_up", None))
+
+    def test_mostly_idle_threads_are_limited_by_something_else(self):
+        self.repeat("a", 40, ("handle", 4))
+        self.assertEqual(self.judge(), ("limited_elsewhere", None))
+
+    def test_a_source_that_falls_behind_is_named(self):
+        self.repeat("a", 50, ("detect", 45))
+        for n in range(100):
+            self.made.thread("a").born(50 * n, "cam", n + 1, due=40 * n)
+        self.assertEqual(self.judge(), ("limited", "detect"))
+        self.assertIn("`cam` has fallen 990 ms behind its schedule, at 20.0 fps.", self.opening())
+
+    def test_a_steady_lag_is_not_falling_behind(self):
+        self.repeat("a", 50, ("detect", 45))
+        for n in range(100):
+            self.made.thread("a").born(50 * n, "cam", n + 1, due=50 * n - 300)
+        self.assertEqual(self.judge(), ("keeps_up", None))
+
+    def asynchronous(self, stage, period, length):
+        for n in range(100):
+            self.made.thread("a").emit(period * n, "async_begin", stage, value=n + 1)
+            self.made.thread("a").emit(period * n + length, "async_end", value=n + 1)
+
+    def test_an_asynchronous_stage_that_blocks_its_input_is_the_bottleneck(self):
+        self.repeat("a", 20, ("submit", 1), ("full", 19))
+        self.asynchronous("gpu", 20, 40)
+        self.assertEqual(self.judge(), ("limited", "gpu"))
+
+    def test_one_that_is_merely_always_occupied_is_not(self):
+        self.repeat("a", 20, ("submit", 1), ("clock", 19))
+        self.asynchronous("gpu", 20, 40)
+        self.assertEqual(self.judge(), ("keeps_up", None))
+
+    def test_an_empty_trace(self):
+        self.assertEqual(self.judge(), ("no_work", None))
+        self.assertEqual(self.opening(), "The trace holds no events.")
+
+
+if __name__ == "__main__":
+    unittest.main()
