@@ -1,0 +1,39 @@
+"""The results as Markdown that also reads well in a terminal."""
+
+from harness.figures import Row
+
+HEADINGS = ("What", "Median", "Range", "Target", "Result")
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def quantity(value: float, unit: str) -> str:
+    return number(value) + (unit if unit in ("", "x") else f" {unit}")
+
+
+def target(row: Row) -> str:
+    limits = (("at least", row.at_least), ("at most", row.at_most))
+    return ", ".join(f"{words} {quantity(limit, row.unit)}"
+                     for words, limit in limits if limit is not None)
+
+
+def cells(row: Row) -> tuple[str, ...]:
+    if row.figure.why_unknown:
+        return (row.what, "unknown", "", target(row), row.verdict)
+    low, high = number(min(row.figure.values)), number(max(row.figure.values))
+    return (row.what, quantity(row.figure.median, row.unit),
+            f"{low} to {high}" if low != high else "", target(row), row.verdict)
+
+
+def render(rows: list[Row]) -> str:
+    body = [cells(row) for row in rows]
+    widths = [max(map(len, column)) for column in zip(HEADINGS, *body)]
+    rule = tuple("-" * width for width in widths)
+    lines = ["| " + " | ".join(map(str.ljust, line, widths)) + " |"
+             for line in (HEADINGS, rule, *body)]
+    reasons = dict.fromkeys(row.figure.why_unknown for row in rows if row.figure.why_unknown)
+    if reasons:
+        lines += ["", "Unknown because:", *(f"- {reason}" for reason in reasons)]
+    return "\n".join(lines)
