@@ -143,32 +143,61 @@ static void complete(const struct flp_lane *lane, struct flp_event *event, struc
     }
 }
 
+/* Adds the event of the lane's record, and of those straight after it for which seek() would have
+ * nothing to do. The lane stays on the last of them. Works on copies, which stay in registers. */
+static FLP_ALWAYS_INLINE void read_run(struct flp_lane *lane, uint64_t last_stamp,
+                                       const struct flp_clock *shared_clock,
+                                       struct flp_batch *batch)
+{
+    const struct flp_clock clock = *shared_clock;
+    const uint32_t *const names = lane->producer->names.at;
+    const size_t name_count = lane->producer->names.count;
+    const volatile uint64_t *const end = lane->words + lane->block->committed;
+    const volatile uint64_t *record = lane->words + lane->position;
+    const uint64_t epoch = (uint64_t)lane->epoch << 32;
+    uint64_t head = lane->head, stamp = lane->stamp;
+    struct flp_event *event = batch->events + batch->count;
+    for (;;) {
+        const struct translation *translation = &translations[flp_head_type(head)];
+        const uint32_t words = flp_head_words(head), id = flp_head_id(head);
+        *event++ = (struct flp_event){
+            .time = flp_clock_time(&clock, stamp),
+            .item = words > 0 ? record[1] : 0,
+            .value = words > 1 ? record[2] : 0,
+            .track = lane->track,
+            .subject = id < name_count ? names[id] : 0,
+            .detail = words > 2 ? (uint32_t)record[3] : translation->detail,
+            .kind = translation->kind,
+        };
+        const volatile uint64_t *next = record + 1 + words;
+        if (next == end || event == batch->events + FLP_EVENT_BATCH || translation->needs_care)
+            break;
+        const uint64_t next_head = *next, next_stamp = epoch | flp_head_stamp(next_head);
+        if (next_stamp < stamp || next_stamp > last_stamp ||
+            flp_head_words(next_head) >= end - next || !translations[flp_head_type(next_head)].kind)
+            break;
+        record = next;
+        head = next_head;
+        stamp = next_stamp;
+    }
+    lane->position = (uint32_t)(record - lane->words);
+    lane->head = head;
+    lane->stamp = stamp;
+    batch->count = (size_t)(event - batch->events);
+}
+
 void flp_lane_read(struct flp_lane *lane, uint64_t last_stamp, const struct flp_clock *clock,
                    struct flp_batch *batch)
 {
-    const struct flp_producer *producer = lane->producer;
     while (!batch->full && lane->stamp <= last_stamp) {
-        const uint64_t head = lane->head;
-        const struct translation translation = translations[flp_head_type(head)];
-        const uint32_t words = flp_head_words(head), id = flp_head_id(head);
-        const volatile uint64_t *payload = lane->words + lane->position + 1;
-        struct flp_event *event = &batch->events[batch->count++];
-        *event = (struct flp_event){
-            .time = flp_clock_time(clock, lane->stamp),
-            .item = words > 0 ? payload[0] : 0,
-            .value = words > 1 ? payload[1] : 0,
-            .track = lane->track,
-            .subject = id < producer->names.count ? producer->names.at[id] : 0,
-            .detail = words > 2 ? (uint32_t)payload[2] : translation.detail,
-            .kind = translation.kind,
-        };
+        read_run(lane, last_stamp, clock, batch);
         batch->full = batch->count == FLP_COUNT(batch->events);
-        if (FLP_UNLIKELY(translation.needs_care))
-            complete(lane, event, batch);
+        if (FLP_UNLIKELY(translations[flp_head_type(lane->head)].needs_care))
+            complete(lane, &batch->events[batch->count - 1], batch);
         const uint64_t previous = lane->stamp;
-        lane->position += 1 + words;
+        lane->position += 1 + flp_head_words(lane->head);
         seek(lane, clock);
-        lane->stamp =
-            FLP_MAX(lane->stamp, previous); /* cores' counters can differ by a few ticks */
+        /* Cores' counters can differ by a few ticks. */
+        lane->stamp = FLP_MAX(lane->stamp, previous);
     }
 }

@@ -52,14 +52,32 @@ static FLP_ALWAYS_INLINE bool value_is_id(const struct flp_event *event)
 
 /* Local copies of the columns' ends, which the compiler can keep in registers. */
 struct pens {
-    uint8_t *shape, *time, *item, *value;
+    uint8_t *shape, *time, *item;
 };
+
+/* Returns the fields that it stored. */
+static FLP_ALWAYS_INLINE unsigned encode_value(struct flp_column_encoder *encoder,
+                                               const struct flp_event *event, uint64_t last_item)
+{
+    if (event->data) {
+        flp_put_sized(&encoder->columns[FLP_COLUMN_DATA],
+                      (struct flp_bytes){ event->data, event->value });
+        return HAS_DATA;
+    }
+    const bool near = value_is_id(event);
+    flp_put_varint(&encoder->columns[FLP_COLUMN_VALUE],
+                   flp_zigzag(event->value - (near ? last_item : 0)));
+    return near ? HAS_VALUE | VALUE_NEAR_ITEM : HAS_VALUE;
+}
 
 static FLP_ALWAYS_INLINE void encode_one(struct flp_column_encoder *encoder, struct pens *out,
                                          const struct flp_event *event)
 {
     struct flp_predictor *predictor = &encoder->predictor;
     struct flp_track_memory *memory = memory_of(predictor, event->track);
+    const uint64_t surprise = (uint64_t)event->time - predicted_time(predictor, memory);
+    learn(predictor, memory, event);
+    out->time = flp_store_varint(out->time, flp_zigzag(surprise));
     uint8_t *head = out->shape;
     unsigned fields = 0;
     out->shape += 2;
@@ -81,19 +99,8 @@ static FLP_ALWAYS_INLINE void encode_one(struct flp_column_encoder *encoder, str
         out->item = flp_store_varint(out->item, flp_zigzag(event->item - memory->item));
         memory->item = event->item;
     }
-    if (event->data) {
-        fields |= HAS_DATA;
-        flp_put_sized(&encoder->columns[FLP_COLUMN_DATA],
-                      (struct flp_bytes){ event->data, event->value });
-    } else if (event->value) {
-        const bool near = value_is_id(event);
-        fields |= near ? HAS_VALUE | VALUE_NEAR_ITEM : HAS_VALUE;
-        out->value =
-            flp_store_varint(out->value, flp_zigzag(event->value - (near ? memory->item : 0)));
-    }
-    const uint64_t surprise = (uint64_t)event->time - predicted_time(predictor, memory);
-    out->time = flp_store_varint(out->time, flp_zigzag(surprise));
-    learn(predictor, memory, event);
+    if (event->value || event->data)
+        fields |= encode_value(encoder, event, memory->item);
     head[0] = (uint8_t)event->kind;
     head[1] = (uint8_t)fields;
 }
@@ -113,20 +120,16 @@ bool flp_columns_encode(struct flp_column_encoder *encoder, const struct flp_eve
         room_in(&columns[FLP_COLUMN_SHAPE], count * MAX_SHAPE_BYTES),
         room_in(&columns[FLP_COLUMN_TIME], count * FLP_VARINT_MAX_BYTES),
         room_in(&columns[FLP_COLUMN_ITEM], count * FLP_VARINT_MAX_BYTES),
-        room_in(&columns[FLP_COLUMN_VALUE], count * FLP_VARINT_MAX_BYTES),
     };
-    if (!out.shape || !out.time || !out.item || !out.value)
+    if (!out.shape || !out.time || !out.item)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        const struct flp_event event = events[i]; /* a copy: byte stores could alias the original */
-        encode_one(encoder, &out, &event);
-    }
+    for (const struct flp_event *event = events; event != events + count; event++)
+        encode_one(encoder, &out, event);
     columns[FLP_COLUMN_SHAPE].size = (size_t)(out.shape - columns[FLP_COLUMN_SHAPE].data);
     columns[FLP_COLUMN_TIME].size = (size_t)(out.time - columns[FLP_COLUMN_TIME].data);
     columns[FLP_COLUMN_ITEM].size = (size_t)(out.item - columns[FLP_COLUMN_ITEM].data);
-    columns[FLP_COLUMN_VALUE].size = (size_t)(out.value - columns[FLP_COLUMN_VALUE].data);
     encoder->count += count;
-    return !columns[FLP_COLUMN_DATA].failed;
+    return !columns[FLP_COLUMN_VALUE].failed && !columns[FLP_COLUMN_DATA].failed;
 }
 
 void flp_columns_restart(struct flp_column_encoder *encoder, int64_t start)
@@ -155,63 +158,93 @@ bool flp_columns_open(struct flp_column_decoder *decoder, struct flp_bytes paylo
     return !cursor.overrun;
 }
 
-static FLP_ALWAYS_INLINE uint32_t take_u32(struct flp_cursor *cursor)
+/* Ids and the steps between items nearly always take one byte. */
+static FLP_ALWAYS_INLINE bool next_is_small(const struct flp_cursor *cursor)
 {
+    return FLP_LIKELY(!flp_cursor_at_end(cursor) && *cursor->at < 0x80);
+}
+
+static FLP_ALWAYS_INLINE uint32_t take_id(struct flp_cursor *cursor)
+{
+    if (next_is_small(cursor))
+        return *cursor->at++;
     const uint64_t value = flp_take_varint(cursor);
     cursor->overrun |= value > UINT32_MAX;
     return (uint32_t)value;
 }
 
-static FLP_ALWAYS_INLINE struct flp_event
-decode_one(struct flp_column_decoder *decoder, struct flp_cursor *shape, struct flp_cursor *time)
+static FLP_ALWAYS_INLINE uint64_t take_step(struct flp_cursor *cursor)
+{
+    return flp_unzigzag(next_is_small(cursor) ? *cursor->at++ : flp_take_varint(cursor));
+}
+
+/* A varint whose length no branch predictor could guess: up to four bytes need no branch. */
+static FLP_ALWAYS_INLINE uint64_t take_surprise(struct flp_cursor *cursor)
+{
+    const uint32_t word = cursor->end - cursor->at >= 4 ? flp_load_le32(cursor->at) : UINT32_MAX;
+    const uint32_t last_bytes = ~word & 0x80808080;
+    if (FLP_UNLIKELY(!last_bytes))
+        return flp_take_varint(cursor);
+    cursor->at += (unsigned)__builtin_ctz(last_bytes) / 8 + 1;
+    const uint32_t own = word & (last_bytes ^ (last_bytes - 1));
+    const uint32_t halves = (own & 0x007f007f) | (own & 0x7f007f00) >> 1;
+    return (halves & 0x3fff) | (halves & 0x3fff0000) >> 2;
+}
+
+static void decode_value(struct flp_cursor *columns, unsigned fields, uint64_t last_item,
+                         struct flp_event *event)
+{
+    if (fields & HAS_DATA) {
+        const struct flp_bytes data = flp_take_sized(&columns[FLP_COLUMN_DATA]);
+        event->data = data.data;
+        event->value = data.size;
+    } else if (fields & HAS_VALUE) {
+        event->value = flp_unzigzag(flp_take_varint(&columns[FLP_COLUMN_VALUE])) +
+                       (fields & VALUE_NEAR_ITEM ? last_item : 0);
+    }
+}
+
+static FLP_ALWAYS_INLINE void decode_one(struct flp_column_decoder *decoder,
+                                         struct flp_cursor *shape, struct flp_cursor *time,
+                                         struct flp_event *event)
 {
     struct flp_predictor *predictor = &decoder->predictor;
-    struct flp_event event = { .kind = flp_take_byte(shape) };
+    event->kind = flp_take_byte(shape);
     const unsigned fields = flp_take_byte(shape);
-    shape->overrun |= fields > KNOWN_FIELDS;
     if (fields & HAS_TRACK)
-        predictor->track = take_u32(shape);
-    event.track = predictor->track;
-    struct flp_track_memory *memory = memory_of(predictor, event.track);
-    if (fields & HAS_SUBJECT)
-        event.subject = take_u32(shape);
-    if (fields & HAS_DETAIL)
-        event.detail = take_u32(shape);
-    if (fields & HAS_ITEM) {
-        memory->item += flp_unzigzag(flp_take_varint(&decoder->columns[FLP_COLUMN_ITEM]));
-        event.item = memory->item;
+        predictor->track = take_id(shape);
+    event->track = predictor->track;
+    struct flp_track_memory *memory = memory_of(predictor, event->track);
+    event->subject = fields & HAS_SUBJECT ? take_id(shape) : 0;
+    event->detail = fields & HAS_DETAIL ? take_id(shape) : 0;
+    event->item = event->value = 0;
+    event->data = NULL;
+    if (fields & HAS_ITEM)
+        event->item = memory->item += take_step(&decoder->columns[FLP_COLUMN_ITEM]);
+    if (fields & ~(unsigned)(HAS_TRACK | HAS_SUBJECT | HAS_DETAIL | HAS_ITEM)) {
+        shape->overrun |= fields > KNOWN_FIELDS;
+        decode_value(decoder->columns, fields, memory->item, event);
     }
-    if (fields & HAS_DATA) {
-        const struct flp_bytes data = flp_take_sized(&decoder->columns[FLP_COLUMN_DATA]);
-        event.data = data.data;
-        event.value = data.size;
-    } else if (fields & HAS_VALUE) {
-        event.value = flp_unzigzag(flp_take_varint(&decoder->columns[FLP_COLUMN_VALUE])) +
-                      (fields & VALUE_NEAR_ITEM ? memory->item : 0);
-    }
-    event.time = (int64_t)(predicted_time(predictor, memory) + flp_unzigzag(flp_take_varint(time)));
-    learn(predictor, memory, &event);
-    return event;
+    event->time = (int64_t)(predicted_time(predictor, memory) + flp_unzigzag(take_surprise(time)));
+    learn(predictor, memory, event);
 }
 
 bool flp_columns_decode(struct flp_column_decoder *decoder, struct flp_event *events, size_t *count)
 {
     struct flp_cursor shape = decoder->columns[FLP_COLUMN_SHAPE];
     struct flp_cursor time = decoder->columns[FLP_COLUMN_TIME];
-    const size_t room = *count;
-    int64_t latest = decoder->time;
-    bool sound = true;
-    size_t i = 0;
-    for (; i < room && !flp_cursor_at_end(&shape); i++) {
-        events[i] = decode_one(decoder, &shape, &time);
-        sound &= events[i].time >= latest;
-        latest = events[i].time;
+    struct flp_event *event = events, *const end = events + *count;
+    for (; event != end && !flp_cursor_at_end(&shape); event++) {
+        decode_one(decoder, &shape, &time, event);
+        if (FLP_UNLIKELY(event->time < decoder->time))
+            return false;
+        decoder->time = event->time;
     }
-    *count = i;
-    decoder->time = latest;
+    *count = (size_t)(event - events);
     decoder->columns[FLP_COLUMN_SHAPE] = shape;
     decoder->columns[FLP_COLUMN_TIME] = time;
+    bool sound = decoder->time <= decoder->watermark;
     for (size_t column = 0; column < FLP_COLUMNS; column++)
         sound &= !decoder->columns[column].overrun;
-    return sound && latest <= decoder->watermark;
+    return sound;
 }
