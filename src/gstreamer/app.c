@@ -1,15 +1,43 @@
 #include "gstreamer/app.h"
 
+#include "gstreamer/sink.h"
 #include "gstreamer/stream.h"
 #include "gstreamer/thread.h"
 
 #include <flowprof/gstreamer.h>
 
+/* Hooks count time from a start that GStreamer keeps to itself. */
+static _Atomic int64_t hook_time_start = INT64_MAX;
+
+void app_note_hook_time(int64_t now)
+{
+    const int64_t start = (int64_t)gst_util_get_timestamp() - now;
+    if (start < hook_time_start)
+        hook_time_start = start;
+}
+
+/* The application is about to begin a span, and a wait cannot be described across one. */
+static void describe_waits_so_far(struct thread *thread)
+{
+    const struct call *call = thread_top(thread);
+    if (!call || call->cargo != CARGO_BUFFER || call->record != CALL_SPAN)
+        return;
+    const int64_t now = (int64_t)gst_util_get_timestamp() - hook_time_start;
+    if (now < thread->since)
+        return;
+    if (call->inlet->element->traits.role == ROLE_SINK)
+        sink_end_stretch(thread, GST_FLOW_OK, now);
+    else
+        thread_end_stretch(thread, now);
+    thread_start_stretch(thread, now);
+}
+
 flp_item flp_tracer_item(GstBuffer *buffer)
 {
     if (!recording_is_on())
         return 0;
-    const struct thread *thread = thread_get();
+    struct thread *thread = thread_get();
+    describe_waits_so_far(thread);
     const struct call *innermost = NULL;
     for (size_t i = thread->depth; i-- > 0;) {
         const struct call *call = &thread->calls[i];
@@ -40,12 +68,14 @@ flp_item flp_tracer_take(GstElement *appsink, GstBuffer *buffer)
     if (!pad)
         return 0;
     struct port *inlet = port_of(pad);
-    struct call *call = thread_top(thread_get());
+    struct thread *thread = thread_get();
+    struct call *call = thread_top(thread);
     /* In a callback on the streaming thread, the frame was never queued. */
     if (call && call->inlet == inlet)
         call->taken = true;
     else
         stream_of(inlet);
+    describe_waits_so_far(thread);
 
     struct frame frame;
     frame_from_buffer(&frame, buffer, NULL);

@@ -4,7 +4,12 @@
 
 #include <glib-object.h>
 
+#include <stdint.h>
+
 /* Leaves them on the tracer's type, where the header looks for them. */
 void app_publish(GType tracer);
+
+/* Call it from some hooks, recording or not, so that the calls can tell the time as hooks do. */
+void app_note_hook_time(int64_t now);
 
 #endif

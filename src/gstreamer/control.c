@@ -10,13 +10,13 @@
 static void settle_leftovers(struct port *inlet)
 {
     const struct traits *traits = &inlet->element->traits;
-    struct backlog *backlog = &inlet->in.backlog;
-    /* If none was ever matched, the inputs were not lost but used in some way of the element's
-     * own: subtitles, a download to a file. */
-    if (!inlet->in.has_fed && (traits->many_inputs || traits->role != ROLE_FILTER))
-        while (backlog->count > 0)
-            inlet_release(inlet, backlog_at(backlog, 0));
-    inlet_discard_all(inlet, inlet->in.leaky ? FLP_DROP_OVERFLOW : traits->skips);
+    /* A muxer loses nothing. And where no input was ever matched, they were used in some way that
+     * cannot be followed: as subtitles, or for a download to a file. */
+    const bool may_absorb = traits->many_inputs || traits->role != ROLE_FILTER;
+    if (traits->role == ROLE_MUXER || (may_absorb && !inlet->in.has_fed))
+        inlet_release_all(inlet);
+    else
+        inlet_discard_all(inlet, inlet->in.leaky ? FLP_DROP_OVERFLOW : traits->skips);
 }
 
 static void on_eos_leaving(struct port *outlet)
@@ -32,20 +32,11 @@ static void on_eos_leaving(struct port *outlet)
     element_unlock(element);
 }
 
-static void flush(struct port *inlet)
-{
-    struct backlog *backlog = &inlet->in.backlog;
-    while (inlet->element->traits.role == ROLE_SINK && backlog->count > 0)
-        inlet_release(inlet, backlog_at(backlog, 0)); /* it has arrived already */
-    inlet_discard_all(inlet, FLP_DROP_FLUSH);
-    backlog_clear(backlog);
-}
-
 static void on_event_entering(struct port *inlet, GstEventType type)
 {
     element_lock(inlet->element);
     if (type == GST_EVENT_FLUSH_STOP)
-        flush(inlet);
+        inlet_flush(inlet);
     if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START || type == GST_EVENT_EOS)
         inlet->in.ended = type == GST_EVENT_EOS;
     element_unlock(inlet->element);
@@ -58,21 +49,19 @@ static bool takes_time(GstEventType type)
            type == GST_EVENT_SEGMENT_DONE;
 }
 
-static void begin_handling(struct thread *thread, GstPad *pad, GstEventType type, int64_t now)
+/* What a thread that sleeps over an event is waiting for. */
+static struct sleep sleep_over_event(GstPad *pad, const struct port *inlet)
 {
-    struct call *call = thread_top(thread);
-    const struct element *element = call->inlet->element;
-    if (element->threaded) {
-        thread_begin_wait(thread, stream_of(call->inlet), now);
-        return;
-    }
-    if (GST_PAD_IS_BLOCKED(pad))
-        call->sleep = (struct sleep){ true, FLP_WAIT_PAUSED, element->stage, 0 };
-    else if (element->traits.role == ROLE_SINK || call->inlet->in.syncs)
-        call->sleep = (struct sleep){ true, FLP_WAIT_CLOCK, element->stage, 0 };
-    else if (element->traits.many_inputs)
-        call->sleep = (struct sleep){ true, FLP_WAIT_JOIN, element->stage, 0 };
-    thread_begin_span(thread, type == GST_EVENT_CAPS ? FLP_SPAN_OPEN : FLP_SPAN_CLOSE, now);
+    const struct element *element = inlet ? inlet->element : NULL;
+    if (!element || GST_PAD_IS_BLOCKED(pad))
+        return waiting_for(FLP_WAIT_PAUSED, element ? element->stage : 0);
+    if (element->threaded)
+        return waiting_for(FLP_WAIT_FULL, inlet->in.stream);
+    if (element->traits.role == ROLE_SINK || inlet->in.syncs)
+        return waiting_for(FLP_WAIT_CLOCK, element->stage);
+    if (element->traits.many_inputs)
+        return waiting_for(FLP_WAIT_JOIN, element->stage);
+    return (struct sleep){ .is_waiting = false };
 }
 
 void event_begin(GstPad *pad, GstEvent *event, int64_t now)
@@ -83,20 +72,28 @@ void event_begin(GstPad *pad, GstEvent *event, int64_t now)
         on_eos_leaving(outlet);
 
     g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
-    struct port *inlet = peer ? (takes_time(type) ? port_of(peer) : port_peek(peer)) : NULL;
+    struct port *inlet = peer ? port_of(peer) : NULL;
     const bool handled = inlet && inlet->element->traits.role != ROLE_GHOST && takes_time(type);
     struct thread *thread = thread_get();
-    if (handled)
+    /* Outside any span the stretch runs on, to be told in one piece at the next push. */
+    const bool cuts_stretch =
+        handled || (thread->depth > 0 && thread_top(thread)->record != CALL_SILENT);
+    if (cuts_stretch)
         thread_end_stretch(thread, now);
     struct call *call = thread_open_call(thread, pad, CARGO_EVENT, now);
     call->record = CALL_SILENT;
     call->inlet = inlet ? port_ref(inlet) : NULL;
     call->ends_stream =
         type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_FLUSH_STOP;
+    call->sleep = sleep_over_event(pad, inlet);
     if (inlet)
         on_event_entering(inlet, type);
-    if (handled)
-        begin_handling(thread, pad, type, now);
+    if (handled && inlet->element->threaded)
+        thread_begin_wait(thread, stream_of(inlet), now);
+    else if (handled)
+        thread_begin_span(thread, type == GST_EVENT_CAPS ? FLP_SPAN_OPEN : FLP_SPAN_CLOSE, now);
+    else if (cuts_stretch)
+        thread_start_stretch(thread, now);
 }
 
 void event_end(GstPad *pad, int64_t now)
@@ -168,7 +165,7 @@ void element_stopped(GstElement *element)
         return;
     element_lock(record);
     for (size_t i = 0; i < record->inlets->len; i++)
-        flush(element_inlet(record, i));
+        inlet_flush(element_inlet(record, i));
     element_unlock(record);
 }
 
@@ -176,10 +173,6 @@ void element_stopped(GstElement *element)
 void pad_removed(GstPad *pad)
 {
     struct port *port = port_peek(pad);
-    if (!port)
-        return;
-    element_lock(port->element);
-    flush(port);
-    port->in.ended = true;
-    element_unlock(port->element);
+    if (port)
+        port_retire(port);
 }

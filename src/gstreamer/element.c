@@ -46,10 +46,7 @@ static flp_stage declare(const struct element *element)
         .scope = element->scope,
         .type = element->type,
     };
-    if (role == ROLE_QUEUE || role == ROLE_GHOST)
-        return 0;
-    return role == ROLE_SOURCE ? flp_declare_source(element->name, &opts)
-                               : flp_declare_stage(element->name, &opts);
+    return role == ROLE_QUEUE || role == ROLE_GHOST ? 0 : flp_declare_stage(element->name, &opts);
 }
 
 static struct element *element_new(GstObject *owner)

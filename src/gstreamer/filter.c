@@ -70,9 +70,9 @@ static struct match find_likely(const struct output *output, struct port *inlet)
     const struct backlog *backlog = &inlet->in.backlog;
     struct input *input = NULL;
     if (may_reorder(inlet))
-        input = backlog_find(backlog, is_untimed, &output->frame);
+        input = backlog_find(backlog, is_untimed, output->frame);
     if (!input || input->used)
-        input = nearest_in_time(backlog, &output->frame);
+        input = nearest_in_time(backlog, output->frame);
     if (!input && !may_reorder(inlet))
         input = current_input(output);
     if (!input)
@@ -87,7 +87,7 @@ static struct match find_in_batch(const struct output *output)
 {
     const struct call *call = output->call;
     const int64_t part =
-        deepstream_part(&call->inlet->in.batch, output->outlet->number, output->frame.pts);
+        deepstream_part(&call->inlet->in.batch, output->outlet->number, output->frame->pts);
     return (struct match){ call->inlet, part >= 0 ? current_input(output) : NULL, true, part };
 }
 
@@ -96,13 +96,13 @@ static struct match find_input(const struct output *output)
     const struct element *element = output->outlet->element;
     struct port *inlet = output->call ? output->call->inlet : NULL;
     struct match match = { 0 };
-    if (inlet && element->traits.many_outputs)
+    if (inlet && element->traits.may_unbatch)
         match = find_in_batch(output);
     if (inlet && !match.input)
-        match = find_certain(inlet, &output->frame);
+        match = find_certain(inlet, output->frame);
     for (size_t i = 0; i < element->inlets->len && !match.input; i++)
         if (element_inlet(element, i) != inlet)
-            match = find_certain(element_inlet(element, i), &output->frame);
+            match = find_certain(element_inlet(element, i), output->frame);
     if (!inlet && element->inlets->len > 0)
         inlet = element_inlet(element, 0);
     return match.input || !inlet ? match : find_likely(output, inlet);
@@ -134,12 +134,12 @@ static void take_inputs(struct output *output, struct match match)
     size_t older = backlog_index(backlog, match.input);
     output_take(output, inlet, match.input);
     while (!match.verbatim && older + 1 < backlog->count &&
-           extends_to(inlet, backlog_at(backlog, older + 1), &output->frame))
+           extends_to(inlet, backlog_at(backlog, older + 1), output->frame))
         output_take(output, inlet, backlog_at(backlog, ++older));
 
     for (size_t kept = 0; older > 0; older--) {
         struct input *input = backlog_at(backlog, kept);
-        if (!input->used && !match.verbatim && goes_back_to(inlet, input, &output->frame))
+        if (!input->used && !match.verbatim && goes_back_to(inlet, input, output->frame))
             output_take(output, inlet, input);
         if (input->used)
             output_retire(output, inlet, input);
@@ -175,9 +175,22 @@ static void describe_service(const struct output *output, const struct port *inl
 static bool passes_through(const struct output *output, const struct input *current)
 {
     const struct element *element = output->outlet->element;
-    return current && output->call->inlet->in.backlog.count == 1 && !current->used &&
-           !current->queued && !element->traits.many_outputs && !element->repeats &&
-           frame_same_buffer(&current->frame, &output->frame);
+    if (!current || current->used || current->queued || element->traits.many_outputs ||
+        element->repeats || !frame_same_buffer(&current->frame, output->frame))
+        return false;
+    const struct backlog *backlog = &output->call->inlet->in.backlog;
+    return backlog->count == 1 || (backlog->count == 2 && backlog_at(backlog, 0)->used);
+}
+
+static flp_item pass_on(struct call *call, const struct input *current)
+{
+    backlog_remove(&call->inlet->in.backlog, current);
+    if (G_UNLIKELY(call->inlet->in.backlog.count > 0))
+        inlet_release_all(call->inlet);
+    call->inlet->in.has_fed = true;
+    call->serial = 0;
+    call->passed_on = true;
+    return call->item;
 }
 
 flp_item filter_emit(struct output *output)
@@ -185,13 +198,8 @@ flp_item filter_emit(struct output *output)
     struct element *element = output->outlet->element;
     struct call *call = output->call;
     const struct input *current = current_input(output);
-    if (G_LIKELY(passes_through(output, current))) {
-        backlog_remove(&call->inlet->in.backlog, current);
-        call->inlet->in.has_fed = true;
-        call->serial = 0;
-        call->passed_on = true;
-        return call->item;
-    }
+    if (G_LIKELY(passes_through(output, current)))
+        return pass_on(call, current);
     element->repeats |= call && call->passed_on;
 
     const struct match match = find_input(output);
@@ -202,6 +210,8 @@ flp_item filter_emit(struct output *output)
         describe_service(output, match.inlet);
     if (output->own_thread || current)
         element->threaded = output->own_thread;
-    return match.part >= 0 ? output_derive_part(output, (uint32_t)match.part)
-                           : output_derive(output);
+    /* A batch of one was no join, and a part of it would be taken from an earlier one. */
+    if (match.part >= 0 && match.inlet->in.batch.count > 1)
+        return output_derive_part(output, (uint32_t)match.part);
+    return output_derive(output);
 }

@@ -54,7 +54,7 @@ void frame_shift(struct frame *frame, int64_t offset)
 
 bool frame_reaches(const struct frame *frame, int64_t time)
 {
-    const int64_t start = frame->start != NO_TIME ? frame->start : frame->decode;
+    const int64_t start = frame->start;
     if (time == NO_TIME || start == NO_TIME)
         return false;
     const int64_t rounding = MIN(frame->duration / 8, MILLISECONDS(1));

@@ -60,9 +60,13 @@ static struct input *find_repeated(const struct port *inlet, const struct frame 
     return lingers || !is_overdue(&last->frame, output) ? last : NULL;
 }
 
-/* When the mixer had a next input on every pad; NO_TIME if it still lacks one. */
-static int64_t complete_since(const struct element *mixer)
+/* When the mixer had a next input on every pad; NO_TIME if it may still lack one. */
+static int64_t complete_since(const struct output *output)
 {
+    const struct element *mixer = output->outlet->element;
+    /* A pad may never have had anything, and one buffer of sound may not be enough. */
+    if (mixer->inlets->len < output->sink_pads || output->outlet->out.content != CONTENT_PICTURES)
+        return NO_TIME;
     int64_t since = 0;
     for (size_t i = 0; i < mixer->inlets->len; i++) {
         const struct port *inlet = element_inlet(mixer, i);
@@ -80,13 +84,13 @@ static int64_t complete_since(const struct element *mixer)
 static int64_t take_mixed(struct output *output, int64_t cpu_ns)
 {
     const struct element *mixer = output->outlet->element;
-    int64_t ready = complete_since(mixer);
+    int64_t ready = complete_since(output);
     for (size_t i = 0; i < mixer->inlets->len; i++) {
         struct port *inlet = element_inlet(mixer, i);
-        struct input *input = find_mixed(inlet, &output->frame, output->now - cpu_ns);
-        const bool overdue = input && is_overdue(&input->frame, &output->frame);
+        struct input *input = find_mixed(inlet, output->frame, output->now - cpu_ns);
+        const bool overdue = input && is_overdue(&input->frame, output->frame);
         if (!input)
-            input = find_repeated(inlet, &output->frame);
+            input = find_repeated(inlet, output->frame);
         if (overdue)
             ready = NO_TIME; /* it waited for a better one until its time ran out */
         if (input)
@@ -101,12 +105,14 @@ static int64_t take_mixed(struct output *output, int64_t cpu_ns)
 
 /* ---- Muxers ---- */
 
+#define MUXER_ROUNDING MILLISECONDS(1)
+
 static bool take_forwarded(struct output *output)
 {
     struct element *muxer = output->outlet->element;
     for (size_t i = 0; i < muxer->inlets->len; i++) {
         struct port *inlet = element_inlet(muxer, i);
-        struct input *input = backlog_find(&inlet->in.backlog, frame_same_memory, &output->frame);
+        struct input *input = backlog_find(&inlet->in.backlog, frame_same_memory, output->frame);
         if (input) {
             take_through(output, inlet, input, true, FLP_DROP_FILTER);
             return true;
@@ -115,16 +121,50 @@ static bool take_forwarded(struct output *output)
     return false;
 }
 
+/* Some muxers count time from their first picture, or without pictures from their first input. */
+static int64_t find_time_shift(const struct element *muxer, int64_t first_output)
+{
+    int64_t shift = NO_TIME;
+    for (size_t i = 0; i < muxer->inlets->len; i++) {
+        const struct port *inlet = element_inlet(muxer, i);
+        const struct input *first = backlog_oldest_unused(&inlet->in.backlog);
+        if (!first || first->frame.decode == NO_TIME)
+            continue;
+        if (ABS(first->frame.decode - first_output) < MUXER_ROUNDING)
+            return 0;
+        if (shift == NO_TIME || inlet->in.content == CONTENT_PICTURES)
+            shift = first->frame.decode - first_output;
+    }
+    return shift;
+}
+
+static bool has_had_all_inputs(const struct element *muxer)
+{
+    for (size_t i = 0; i < muxer->inlets->len; i++)
+        if (!element_inlet(muxer, i)->in.ended)
+            return false;
+    return true;
+}
+
 /* A muxer that copies writes its inputs in the order of their decoding times. */
 static void take_interleaved(struct output *output)
 {
     const struct element *muxer = output->outlet->element;
+    struct outlet *out = &output->outlet->out;
+    if (output->frame->decode == NO_TIME)
+        return;
+    if (out->time_shift == NO_TIME)
+        out->time_shift = find_time_shift(muxer, output->frame->decode);
+    if (out->time_shift == NO_TIME)
+        return;
+    const int64_t written = has_had_all_inputs(muxer)
+                                ? INT64_MAX
+                                : output->frame->decode + out->time_shift + MUXER_ROUNDING;
     for (size_t i = 0; i < muxer->inlets->len; i++) {
         struct port *inlet = element_inlet(muxer, i);
         const struct backlog *backlog = &inlet->in.backlog;
         size_t count = 0;
-        while (count < backlog->count &&
-               frame_reaches(&output->frame, backlog_at(backlog, count)->frame.decode))
+        while (count < backlog->count && backlog_at(backlog, count)->frame.decode < written)
             count++;
         if (count > 0 && !backlog_at(backlog, count - 1)->used)
             take_through(output, inlet, backlog_at(backlog, count - 1), true, FLP_DROP_FILTER);
@@ -143,22 +183,36 @@ static void take_muxed(struct output *output)
 
 /* ---- Batchers ---- */
 
+static struct input *find_batched(const struct port *inlet, GstClockTime pts)
+{
+    if (!inlet)
+        return NULL;
+    return GST_CLOCK_TIME_IS_VALID(pts)
+               ? backlog_find(&inlet->in.backlog, frame_same_pts, &(struct frame){ .pts = pts })
+               : backlog_oldest_unused(&inlet->in.backlog);
+}
+
+static void take_batch_frame(struct output *output, struct batch_frame frame)
+{
+    const struct element *batcher = output->outlet->element;
+    struct port *inlet = element_inlet_numbered(batcher, frame.pad);
+    struct input *input = find_batched(inlet, frame.pts);
+    /* A frame that was batched before keeps the number of the earlier muxer's pad. */
+    for (size_t i = 0; !input && i < batcher->inlets->len; i++) {
+        inlet = element_inlet(batcher, i);
+        input = find_batched(inlet, frame.pts);
+    }
+    if (input)
+        take_through(output, inlet, input, false, FLP_DROP_FILTER);
+    else
+        output_take_nothing(output);
+}
+
 /* The parents are in the batch's order, which is how a demuxer will ask for them. */
 static void take_batched(struct output *output, const struct batch *batch)
 {
-    for (size_t i = 0; i < batch->count; i++) {
-        const struct frame wanted = { .pts = batch->frames[i].pts };
-        struct port *inlet = element_inlet_numbered(output->outlet->element, batch->frames[i].pad);
-        struct input *input = NULL;
-        if (inlet)
-            input = GST_CLOCK_TIME_IS_VALID(wanted.pts)
-                        ? backlog_find(&inlet->in.backlog, frame_same_pts, &wanted)
-                        : backlog_oldest_unused(&inlet->in.backlog);
-        if (input)
-            take_through(output, inlet, input, false, FLP_DROP_FILTER);
-        else
-            output_take_nothing(output);
-    }
+    for (size_t i = 0; i < batch->count; i++)
+        take_batch_frame(output, batch->frames[i]);
 }
 
 /* Nothing says which frames the batch holds. They end here, and it starts a path of its own. */
@@ -171,16 +225,20 @@ static flp_item emit_opaque_batch(struct output *output)
     return batch;
 }
 
+/* Batch metadata is also copied onto the outputs of ordinary muxers and mixers. */
+static bool may_batch(const struct element *element)
+{
+    return element->traits.role != ROLE_MUXER && !element->traits.aggregates;
+}
+
 flp_item join_emit(struct output *output)
 {
     struct element *element = output->outlet->element;
     struct batch *batch = &output->thread->batch;
-    const enum batch_status status = element->traits.role == ROLE_MUXER && element->forwards
-                                         ? BATCH_ABSENT
-                                         : deepstream_read_batch(output->buffer, batch);
-    element->batches |= status != BATCH_ABSENT;
-    if (output->own_thread)
-        element->threaded = true;
+    const enum batch_status status = deepstream_read_batch(output->buffer, batch);
+    element->batches |= status != BATCH_ABSENT && may_batch(element);
+    if (!element->traits.aggregates)
+        element->threaded = output->own_thread;
     if (element->batches && status != BATCH_READ)
         return emit_opaque_batch(output);
 
@@ -195,5 +253,6 @@ flp_item join_emit(struct output *output)
     const bool idling = element->traits.role == ROLE_MIXER && output->freshest_at == NO_TIME;
     if (output->gap_known)
         output_describe_gap(output, idling ? FLP_WAIT_CLOCK : FLP_WAIT_JOIN, worked);
-    return output_derive(output);
+    const flp_item item = output_derive(output);
+    return item || batch->count == 0 ? item : flp_born(element->stage);
 }

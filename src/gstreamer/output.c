@@ -75,6 +75,9 @@ flp_item output_derive(struct output *output)
 
 flp_item output_derive_part(struct output *output, uint32_t part)
 {
-    (void)part;
-    return output_derive(output);
+    struct lineage *lineage = &output->thread->lineage;
+    receive_parents(lineage);
+    const flp_item item = flp_derive_part(g_array_index(lineage->parents, flp_item, 0), part);
+    release_parents(lineage);
+    return item;
 }

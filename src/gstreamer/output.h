@@ -10,11 +10,12 @@ struct output {
     struct port *outlet;
     struct call *call; /* the call into this element that it is pushed from, or NULL */
     GstBuffer *buffer; /* NULL for a list */
-    struct frame frame;
+    const struct frame *frame;
     int64_t now;
-    int64_t clock;   /* the pipeline's running time now, for a live source; otherwise NO_TIME */
-    bool own_thread; /* no call of any kind is open */
-    bool gap_known;  /* since its last push the thread has run this element and no other */
+    int64_t clock;      /* the pipeline's running time now, for a live source; otherwise NO_TIME */
+    uint16_t sink_pads; /* of the element, including any that nothing has reached */
+    bool own_thread;    /* no call of any kind is open */
+    bool gap_known;     /* since its last push the thread has run this element and no other */
 
     /* Set by output_take(). */
     flp_item freshest;   /* the last to arrive of the parents that no earlier output had */

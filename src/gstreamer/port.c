@@ -21,11 +21,10 @@ static struct port *port_new(GstPad *pad)
     struct port *port = g_new(struct port, 1);
     *port = (struct port){
         .references = 1,
-        .pad = pad,
         .element = element_of_pad(pad),
         .name = name ? name : g_strdup("pad"),
         .number = name ? number_in(name) : -1,
-        .out.stale = true,
+        .out = { .stale = true, .least_delay = NO_TIME, .time_shift = NO_TIME },
     };
     return port;
 }
@@ -54,14 +53,18 @@ void port_unref(struct port *port)
         port = port_free(port);
 }
 
+void port_retire(struct port *port)
+{
+    element_lock(port->element);
+    inlet_flush(port);
+    g_ptr_array_remove(port->element->inlets, port);
+    element_unlock(port->element);
+}
+
 static void on_pad_destroyed(gpointer data)
 {
     struct port *port = data;
-    port->pad = NULL;
-    element_lock(port->element);
-    inlet_discard_all(port, FLP_DROP_FLUSH);
-    g_ptr_array_remove(port->element->inlets, port);
-    element_unlock(port->element);
+    port_retire(port);
     port_unref(port);
 }
 
@@ -135,10 +138,11 @@ static void read_stream_state(struct port *outlet, GstPad *pad)
     const GstSegment segment = segment_of(pad);
     const enum content content = content_of(pad, &segment);
     element_lock(element);
+    if (!gst_segment_is_equal(&outlet->out.segment, &segment))
+        outlet->out.least_delay = outlet->out.time_shift = NO_TIME;
     outlet->out.segment = segment;
     outlet->out.content = content;
     outlet->out.pulls = pulls;
-    outlet->out.least_delay = NO_TIME;
     element_unlock(element);
 }
 
@@ -147,6 +151,7 @@ static void find_target(struct port *outlet, GstPad *pad)
     g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
     struct port *target = peer ? port_ref(port_of(peer)) : NULL;
     const int64_t offset = peer ? gst_pad_get_offset(peer) : 0;
+    outlet->out.peer_probed = peer && peer->num_probes > 0;
     element_lock(outlet->element);
     struct port *previous = outlet->out.target;
     outlet->out.target = target;
@@ -195,6 +200,12 @@ void inlet_release(struct port *inlet, struct input *input)
     backlog_remove(&inlet->in.backlog, input);
 }
 
+void inlet_release_all(struct port *inlet)
+{
+    while (inlet->in.backlog.count > 0)
+        inlet_release(inlet, backlog_at(&inlet->in.backlog, 0));
+}
+
 void inlet_discard(struct port *inlet, struct input *input, enum flp_drop_reason reason)
 {
     if (input->used || !input->item) {
@@ -219,4 +230,13 @@ void inlet_consume_all(struct port *inlet)
         flp_done(inlet->element->stage, input->item);
         backlog_remove(&inlet->in.backlog, input);
     }
+}
+
+void inlet_flush(struct port *inlet)
+{
+    if (inlet->element->traits.role == ROLE_SINK)
+        inlet_release_all(inlet); /* copies of items that have arrived */
+    else
+        inlet_discard_all(inlet, FLP_DROP_FLUSH);
+    backlog_clear(&inlet->in.backlog);
 }

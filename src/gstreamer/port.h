@@ -18,14 +18,15 @@ struct outlet {
     atomic_bool stale;         /* the caps or the segment have changed */
     _Atomic(GstPad *) peer;    /* the pad that `target` stands for */
     _Atomic flp_stage reaches; /* the stage behind any ghost pads */
-    atomic_bool live;
+    atomic_bool live, peer_probed;
     struct port *target;
     int64_t peer_offset; /* added to running times at the other end */
     GstSegment segment;
     enum content content;
     bool pulls;          /* the element fetches its own input */
-    flp_stage source;    /* of the frames that are cut out of bytes for this pad */
+    flp_stage source;    /* of the frames born here; 0 before the first */
     int64_t least_delay; /* of a live source's frames behind their timestamps, or NO_TIME */
+    int64_t time_shift;  /* from a muxer's running times to those of its inputs, or NO_TIME */
 };
 
 struct inlet {
@@ -45,7 +46,6 @@ struct inlet {
 /* Fields that change and are not atomic are under the element's lock. */
 struct port {
     atomic_uint references;
-    _Atomic(GstPad *) pad; /* NULL once it is destroyed; only ever compared */
     struct element *element;
     char *name;
     int64_t number; /* the 3 of "sink_3", or -1 */
@@ -63,6 +63,9 @@ struct port *port_for_app(GstPad *pad);
 struct port *port_ref(struct port *port);
 void port_unref(struct port *port);
 
+/* The pad has left its element. */
+void port_retire(struct port *port);
+
 /* Brings what an outlet knows of its pad and its peer up to date. Cheap if nothing changed. */
 void outlet_refresh(struct port *outlet, GstPad *pad);
 
@@ -79,8 +82,14 @@ uint64_t inlet_admit(struct port *inlet, const struct frame *frame, flp_item ite
 void inlet_discard(struct port *inlet, struct input *input, enum flp_drop_reason reason);
 void inlet_discard_all(struct port *inlet, enum flp_drop_reason reason);
 
-/* The same for an input whose fate is unknown, and for all when they end at this element. */
+/* The same for inputs whose fate is unknown, or already recorded. */
 void inlet_release(struct port *inlet, struct input *input);
+void inlet_release_all(struct port *inlet);
+
+/* The same for inputs that have reached their end in this element. */
 void inlet_consume_all(struct port *inlet);
+
+/* Ends whatever a seek or a shutdown throws away. */
+void inlet_flush(struct port *inlet);
 
 #endif

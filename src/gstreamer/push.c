@@ -13,7 +13,7 @@ static flp_item queue_emit(const struct output *output)
 {
     struct port *inlet = element_inlet_numbered(output->outlet->element, output->outlet->number);
     flp_item item = 0;
-    return inlet && stream_pop(inlet, &output->frame, &item) ? item : flp_born(0);
+    return inlet && stream_pop(inlet, output->frame, &item) ? item : flp_born(0);
 }
 
 static flp_item emit(struct output *output)
@@ -35,7 +35,7 @@ static flp_item emit(struct output *output)
 
 /* A buffer on its way from a real pad to the next, perhaps through ghost pads. */
 struct transfer {
-    struct frame frame;
+    struct frame *frame;
     GstBuffer *buffer; /* NULL for a list */
     enum content content;
     flp_item item;
@@ -52,38 +52,46 @@ static void relay(struct call *outer, struct transfer *transfer)
     outer->passed_on = true;
 }
 
+/* Needs the lock. */
+static void read_frame(const struct port *outlet, GstMiniObject *data, struct transfer *transfer)
+{
+    if (transfer->buffer)
+        frame_from_buffer(transfer->frame, transfer->buffer, &outlet->out.segment);
+    else
+        frame_from_list(transfer->frame, GST_BUFFER_LIST_CAST(data), &outlet->out.segment);
+    transfer->content = outlet->out.content;
+}
+
 static void leave_element(struct thread *thread, GstPad *pad, GstMiniObject *data, int64_t now,
                           struct transfer *transfer)
 {
     struct port *outlet = transfer->origin;
     struct element *element = outlet->element;
     struct call *outer = thread_top(thread);
+    GstElement *parent = GST_PAD_PARENT(pad);
     struct output output = {
         .thread = thread,
         .outlet = outlet,
         .call = outer && outer->inlet && outer->inlet->element == element ? outer : NULL,
         .buffer = transfer->buffer,
+        .frame = transfer->frame,
         .now = now,
-        .clock = outlet->out.live ? element_running_time(GST_PAD_PARENT(pad)) : NO_TIME,
+        .clock = parent && outlet->out.live ? element_running_time(parent) : NO_TIME,
+        .sink_pads = parent && element->traits.role == ROLE_MIXER ? parent->numsinkpads : 0,
         .own_thread = !outer,
         .gap_known = !outer && thread->runner == runner_of(pad),
         .freshest_at = NO_TIME,
     };
     element_lock(element);
-    if (transfer->buffer)
-        frame_from_buffer(&output.frame, transfer->buffer, &outlet->out.segment);
-    else
-        frame_from_list(&output.frame, GST_BUFFER_LIST_CAST(data), &outlet->out.segment);
-    transfer->content = outlet->out.content;
+    read_frame(outlet, data, transfer);
     if (element->traits.role == ROLE_GHOST)
         relay(outer, transfer);
     else if (transfer->content != CONTENT_CONTROL)
         transfer->item = emit(&output);
     transfer->target = outlet->out.target ? port_ref(outlet->out.target) : NULL;
     if (G_UNLIKELY(pad->offset || outlet->out.peer_offset))
-        frame_shift(&output.frame, pad->offset + outlet->out.peer_offset);
+        frame_shift(transfer->frame, pad->offset + outlet->out.peer_offset);
     element_unlock(element);
-    transfer->frame = output.frame;
 }
 
 /* ---- Entering ---- */
@@ -117,9 +125,9 @@ static void admit(struct call *call, const struct transfer *transfer, bool queue
     struct port *inlet = call->inlet;
     element_lock(inlet->element);
     inlet->in.content = transfer->content;
-    if (G_UNLIKELY(inlet->element->traits.many_outputs))
+    if (G_UNLIKELY(inlet->element->traits.may_unbatch))
         deepstream_read_batch(transfer->buffer, &inlet->in.batch);
-    call->serial = inlet_admit(inlet, &transfer->frame, call->item, queued, now);
+    call->serial = inlet_admit(inlet, transfer->frame, call->item, queued, now);
     element_unlock(inlet->element);
 }
 
@@ -135,7 +143,7 @@ static void enter_stream(struct thread *thread, const struct transfer *transfer,
     }
     /* The application's probes run first, and what they compute is not waiting. */
     if (!call->sleep.is_waiting)
-        call->sleep = (struct sleep){ true, FLP_WAIT_FULL, stream, 0 };
+        call->sleep = waiting_for(FLP_WAIT_FULL, stream);
     call->record = CALL_BARE;
     thread_start_stretch(thread, now);
 }
@@ -146,13 +154,13 @@ static void enter_stage(struct thread *thread, const struct transfer *transfer, 
     const struct port *inlet = call->inlet;
     const struct element *element = inlet->element;
     if (element->traits.role == ROLE_SINK)
-        sink_enter(thread, &transfer->frame, now);
+        sink_enter(thread, transfer->frame, now);
     else
         admit(call, transfer, false, now);
     if (G_UNLIKELY(inlet->in.syncs))
         call->sleep = (struct sleep){ true, FLP_WAIT_CLOCK, element->stage, inlet->in.sleep_ns };
     else if (G_UNLIKELY(element->traits.many_inputs))
-        call->sleep = (struct sleep){ true, FLP_WAIT_JOIN, element->stage, 0 };
+        call->sleep = waiting_for(FLP_WAIT_JOIN, element->stage);
     thread_begin_span(thread, FLP_SPAN_PROCESS, now);
 }
 
@@ -171,7 +179,9 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
     struct port *outlet = port_of(pad);
     outlet_refresh(outlet, pad);
     thread_end_stretch(thread, now);
+    struct frame frame;
     struct transfer transfer = {
+        .frame = &frame,
         .buffer = GST_IS_BUFFER(data) ? GST_BUFFER_CAST(data) : NULL,
         .origin = outlet,
     };
@@ -188,7 +198,7 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
         call->samples_gap = outlet->element->stage && element_is_slow(outlet->element);
     }
     if (G_UNLIKELY(GST_PAD_IS_BLOCKED(pad)))
-        call->sleep = (struct sleep){ true, FLP_WAIT_PAUSED, call->pusher, 0 };
+        call->sleep = waiting_for(FLP_WAIT_PAUSED, call->pusher);
 
     const struct element *next = call->inlet ? call->inlet->element : NULL;
     if (!next || next->traits.role == ROLE_GHOST || transfer.content == CONTENT_CONTROL) {
@@ -197,7 +207,7 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
     }
     note_link(transfer.origin, call->inlet, now);
     if (next->threaded && !next->cuts_frames)
-        enter_stream(thread, &transfer, pad->num_probes > 0, now);
+        enter_stream(thread, &transfer, pad->num_probes > 0 || outlet->out.peer_probed, now);
     else
         enter_stage(thread, &transfer, now);
 }
@@ -222,6 +232,15 @@ static void settle_input(const struct call *call, GstFlowReturn flow)
     element_unlock(element);
 }
 
+static void end_undelivered(const struct call *call, GstFlowReturn flow)
+{
+    /* A probe may have linked the pad after the hook ran, and the buffer gone on unseen. */
+    if (!call->inlet && flow == GST_FLOW_OK)
+        flp_release(call->item);
+    else
+        flp_drop(call->pusher, call->item, drop_reason_of(flow));
+}
+
 void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
 {
     struct call *call = thread_returning(pad, CARGO_BUFFER);
@@ -231,7 +250,7 @@ void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
     struct element *element = call->record == CALL_SPAN ? call->inlet->element : NULL;
     /* An element shows that it has a thread only with its first output, maybe during this call. */
     if (G_UNLIKELY(element && element->threaded && !element->cuts_frames))
-        call->sleep = (struct sleep){ true, FLP_WAIT_FULL, stream_of(call->inlet), 0 };
+        call->sleep = waiting_for(FLP_WAIT_FULL, stream_of(call->inlet));
 
     if (element && element->traits.role == ROLE_SINK)
         sink_leave(thread, flow, now);
@@ -240,7 +259,7 @@ void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
     if (call->serial)
         settle_input(call, flow);
     else if (call->record == CALL_PASSING && call->item && !call->passed_on)
-        flp_drop(call->pusher, call->item, drop_reason_of(flow));
+        end_undelivered(call, flow);
     if (element)
         element_note_call(element, call->self_ns);
     thread_close_call(thread, flow, now);
@@ -265,7 +284,7 @@ void pull_begin(GstPad *pad, int64_t now)
         return;
     }
     if (call->inlet && call->inlet->element->traits.role == ROLE_QUEUE)
-        call->sleep = (struct sleep){ true, FLP_WAIT_EMPTY, 0, 0 };
+        call->sleep = waiting_for(FLP_WAIT_EMPTY, 0);
     thread_start_stretch(thread, now);
 }
 

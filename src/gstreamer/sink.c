@@ -32,19 +32,21 @@ void sink_enter(struct thread *thread, const struct frame *frame, int64_t now)
         offer_to_app(call, frame, now);
     /* An audio sink is paced by the room in its device's ring buffer. */
     if (sink->traits.plays_audio)
-        call->sleep = (struct sleep){ true, FLP_WAIT_CLOCK, sink->stage, 0 };
+        call->sleep = waiting_for(FLP_WAIT_CLOCK, sink->stage);
 }
 
 /* No hook sees the wait for the clock, but its end is known: the time since then is rendering. */
 static int64_t time_since_due(struct element *element, int64_t running_time)
 {
+    if (running_time == NO_TIME)
+        return NO_TIME;
     g_autoptr(GObject) owner = g_weak_ref_get(&element->owner);
     if (!GST_IS_BASE_SINK(owner) || !gst_base_sink_get_sync(GST_BASE_SINK(owner)))
-        return INT64_MAX;
+        return NO_TIME;
     GstBaseSink *sink = GST_BASE_SINK(owner);
     const int64_t now = element_running_time(GST_ELEMENT(sink));
     if (now == NO_TIME)
-        return INT64_MAX;
+        return NO_TIME;
     const uint64_t due = (uint64_t)running_time + gst_base_sink_get_latency(sink) +
                          (uint64_t)gst_base_sink_get_ts_offset(sink) -
                          gst_base_sink_get_render_delay(sink);
@@ -68,33 +70,31 @@ static int64_t describe_waits(struct thread *thread, GstFlowReturn flow, int64_t
     if (flow == GST_FLOW_FLUSHING) /* only a wait can be interrupted */
         return note_wait(FLP_WAIT_PAUSED, sink->stage, length);
     int64_t waited = note_wait(FLP_WAIT_PAUSED, sink->stage, sink->resumed_at - thread->since);
-    if (call->sync_time != NO_TIME)
-        waited += note_wait(FLP_WAIT_CLOCK, sink->stage,
-                            length - waited - MIN(time_since_due(sink, call->sync_time), length));
+    const int64_t rendering = time_since_due(sink, call->sync_time);
+    if (rendering != NO_TIME)
+        waited += note_wait(FLP_WAIT_CLOCK, sink->stage, length - waited - MIN(rendering, length));
     return waited;
 }
 
-/* An appsink whose frames the application takes elsewhere blocks like a queue. */
-static bool blocks_for_app(const struct call *call)
+void sink_end_stretch(struct thread *thread, GstFlowReturn flow, int64_t now)
 {
-    struct port *inlet = call->inlet;
-    if (!inlet->element->traits.faces_app || call->taken)
-        return false;
-    return inlet->in.stream != 0;
+    struct call *call = thread_top(thread);
+    const int64_t length = now - thread->since;
+    if (!call->sleep.is_waiting && length > SHORTEST_WAIT) {
+        int64_t waited = describe_waits(thread, flow, now);
+        /* An appsink whose frames the application takes elsewhere blocks like a queue. */
+        if (call->inlet->in.stream && !call->taken)
+            waited += note_wait(FLP_WAIT_FULL, call->inlet->in.stream, length - waited);
+        call->self_ns -= waited;
+    }
+    thread_end_stretch(thread, now);
 }
 
 void sink_leave(struct thread *thread, GstFlowReturn flow, int64_t now)
 {
-    struct call *call = thread_top(thread);
+    const struct call *call = thread_top(thread);
     const flp_stage sink = call->inlet->element->stage;
-    if (!call->sleep.is_waiting && now - thread->since > SHORTEST_WAIT) {
-        int64_t waited = describe_waits(thread, flow, now);
-        if (blocks_for_app(call))
-            waited +=
-                note_wait(FLP_WAIT_FULL, call->inlet->in.stream, now - thread->since - waited);
-        call->self_ns -= waited;
-    }
-    thread_end_stretch(thread, now);
+    sink_end_stretch(thread, flow, now);
     if (!call->item)
         return;
     if (call->late)

@@ -4,9 +4,15 @@
 
 #include "gstreamer/thread.h"
 
-/* Both act on the thread's innermost call, a push of a buffer into a sink. sink_enter() comes
- * before its span begins, and sink_leave() ends its last stretch and its item. */
+/* These act on the thread's innermost call, a push of a buffer into a sink. */
+
+/* Before its span begins. */
 void sink_enter(struct thread *thread, const struct frame *frame, int64_t now);
+
+/* As thread_end_stretch(), for the waits that only a sink has. */
+void sink_end_stretch(struct thread *thread, GstFlowReturn flow, int64_t now);
+
+/* Ends its last stretch and its item. */
 void sink_leave(struct thread *thread, GstFlowReturn flow, int64_t now);
 
 #endif

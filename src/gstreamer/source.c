@@ -4,6 +4,24 @@
 
 #include <time.h>
 
+/* Declared at the first birth, since a source that is only pulled from has none. Each pad of a
+ * demuxer is a source of its own, so that audio and video are separate paths. */
+static flp_stage source_of(struct port *outlet)
+{
+    if (G_LIKELY(outlet->out.source))
+        return outlet->out.source;
+    const struct element *element = outlet->element;
+    const char *pad = element->traits.role == ROLE_SOURCE ? NULL : outlet->name;
+    g_autofree char *name = g_strjoin(".", element->name, pad, NULL);
+    const struct flp_stage_opts opts = {
+        .size = sizeof opts,
+        .scope = element->scope,
+        .type = element->type,
+    };
+    outlet->out.source = flp_declare_source(name, &opts);
+    return outlet->out.source;
+}
+
 static int64_t monotonic_ns(void)
 {
     struct timespec now = { 0 };
@@ -16,11 +34,10 @@ static int64_t monotonic_ns(void)
 static flp_item born_on_schedule(const struct output *output)
 {
     struct outlet *out = &output->outlet->out;
-    const int64_t delay = output->clock - output->frame.start;
+    const int64_t delay = output->clock - output->frame->start;
     if (out->least_delay == NO_TIME || delay < out->least_delay)
         out->least_delay = delay;
-    return flp_born_due(output->outlet->element->stage,
-                        monotonic_ns() - (delay - out->least_delay));
+    return flp_born_due(source_of(output->outlet), monotonic_ns() - (delay - out->least_delay));
 }
 
 static void describe_gap(const struct output *output, bool sleep_is_waiting,
@@ -39,27 +56,11 @@ flp_item source_emit(struct output *output)
     describe_gap(output, fed || output->outlet->out.live, fed ? FLP_WAIT_EMPTY : FLP_WAIT_CLOCK);
 
     flp_item given = 0;
-    if (element->inlets->len > 0 && stream_pop(element_inlet(element, 0), &output->frame, &given))
+    if (element->inlets->len > 0 && stream_pop(element_inlet(element, 0), output->frame, &given))
         return given;
     const bool paced =
-        output->clock != NO_TIME && output->frame.start != NO_TIME && output->frame.duration > 0;
-    return paced ? born_on_schedule(output) : flp_born(element->stage);
-}
-
-/* Each pad is a source of its own, so that audio and video are separate paths. */
-static flp_stage source_of(struct port *outlet)
-{
-    if (!outlet->out.source) {
-        const struct element *element = outlet->element;
-        g_autofree char *name = g_strjoin(".", element->name, outlet->name, NULL);
-        const struct flp_stage_opts opts = {
-            .size = sizeof opts,
-            .scope = element->scope,
-            .type = element->type,
-        };
-        outlet->out.source = flp_declare_source(name, &opts);
-    }
-    return outlet->out.source;
+        output->clock != NO_TIME && output->frame->start != NO_TIME && output->frame->duration > 0;
+    return paced ? born_on_schedule(output) : flp_born(source_of(output->outlet));
 }
 
 flp_item source_emit_cut(struct output *output)

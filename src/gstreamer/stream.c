@@ -16,7 +16,9 @@ static void read_queue_bounds(GObject *queue, struct flp_stream_opts *opts)
 
 static void read_app_bounds(GObject *element, struct flp_stream_opts *opts)
 {
-    opts->capacity = traits_number(element, "max-buffers");
+    const bool bounded =
+        GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK) || traits_number(element, "block");
+    opts->capacity = bounded ? traits_number(element, "max-buffers") : 0;
     opts->when_full = traits_number(element, "drop") ? FLP_FULL_DROPS_OLDEST : FLP_FULL_BLOCKS;
 }
 
@@ -89,10 +91,9 @@ static struct input *find_leaving(const struct port *inlet, const struct frame *
     const struct backlog *backlog = &inlet->in.backlog;
     if (backlog->count > 0 && is_piece(&backlog_at(backlog, 0)->frame, frame))
         return backlog_at(backlog, 0);
-    /* A leaked buffer's address comes round again, and only a timestamp tells the two apart. */
-    struct input *input = inlet->in.leaky && !GST_CLOCK_TIME_IS_VALID(frame->pts)
-                              ? backlog_find_newest(backlog, frame_same_buffer, frame)
-                              : backlog_find(backlog, frame_same_buffer, frame);
+    /* A leaked buffer's address comes round again, and timestamps may all be the same. */
+    struct input *input = inlet->in.leaky ? backlog_find_newest(backlog, frame_same_buffer, frame)
+                                          : backlog_find(backlog, frame_same_buffer, frame);
     if (!input)
         input = backlog_find_newest(backlog, frame_same_memory, frame);
     return input ? input : backlog_find(backlog, is_copy, frame);

@@ -95,21 +95,24 @@ static bool was_held_up(const struct thread *thread, const struct call *call, in
     return now - MAX(thread->since, call->began) > LONGEST_MINOR_EVENT;
 }
 
+static int64_t time_waited(struct thread *thread, const struct call *call, int64_t now)
+{
+    if (call->record != CALL_SILENT)
+        return thread_slept(thread, now) - call->sleep.except_ns;
+    return was_held_up(thread, call, now) ? now - MAX(thread->since, call->began) : 0;
+}
+
 void thread_end_stretch(struct thread *thread, int64_t now)
 {
     struct call *call = thread_top(thread);
     if (!call)
         return;
-    int64_t waited = 0;
-    if (G_UNLIKELY(call->sleep.is_waiting))
-        waited = MAX(thread_slept(thread, now) - call->sleep.except_ns, 0);
-    else if (G_UNLIKELY(call->record == CALL_SILENT) && was_held_up(thread, call, now))
-        waited = now - MAX(thread->since, call->began);
+    const int64_t waited = G_UNLIKELY(call->sleep.is_waiting) ? time_waited(thread, call, now) : 0;
     if (waited > 0)
         flp_waited(call->sleep.reason, call->sleep.on, (uint64_t)waited);
     if (call->samples_cpu)
         flp_sample_cpu();
-    call->self_ns += now - thread->since - waited;
+    call->self_ns += now - thread->since - MAX(waited, 0);
 }
 
 struct call *thread_open_call(struct thread *thread, const GstPad *pad, enum cargo cargo,
@@ -120,7 +123,12 @@ struct call *thread_open_call(struct thread *thread, const GstPad *pad, enum car
         thread->calls = g_renew(struct call, thread->calls, thread->capacity);
     }
     struct call *call = &thread->calls[thread->depth++];
-    *call = (struct call){ .pad = pad, .cargo = cargo, .began = now, .meters_gap = true };
+    /* Copying is several times quicker than the string instruction that clears this much. */
+    static const struct call blank = { .meters_gap = true };
+    *call = blank;
+    call->pad = pad;
+    call->cargo = cargo;
+    call->began = now;
     if (thread->depth == 1)
         call->runner = runner_of(pad);
     return call;
@@ -151,8 +159,9 @@ void thread_begin_wait(struct thread *thread, flp_stream stream, int64_t now)
 /* Whether the stretch from before the call is still the one to describe after it. */
 static bool stretch_runs_on(const struct thread *thread, const struct call *call, int64_t now)
 {
-    return call->record == CALL_SILENT && thread->since <= call->began &&
-           !was_held_up(thread, call, now) && (thread->depth > 0 || thread->runner == call->runner);
+    return call->record == CALL_SILENT && thread->since < call->began &&
+           !(call->sleep.is_waiting && was_held_up(thread, call, now)) &&
+           (thread->depth > 0 || thread->runner == call->runner);
 }
 
 void thread_close_call(struct thread *thread, GstFlowReturn flow, int64_t now)

@@ -12,7 +12,7 @@ enum cargo { CARGO_BUFFER, CARGO_EVENT, CARGO_PULL };
 /* What was recorded as the call began, and has to be closed. */
 enum call_record {
     CALL_PASSING, /* nothing: it has reached a ghost pad, or no pad */
-    CALL_SILENT,  /* nothing, and the stretch runs on: a minor event, as a rule over at once */
+    CALL_SILENT,  /* nothing: a minor event, as a rule over at once */
     CALL_BARE,    /* nothing, though it has reached a stream: any wait is described afterwards */
     CALL_SPAN,
     CALL_WAIT
@@ -25,6 +25,11 @@ struct sleep {
     flp_place on;
     int64_t except_ns; /* this much of it is work all the same */
 };
+
+static inline struct sleep waiting_for(enum flp_wait_reason reason, flp_place on)
+{
+    return (struct sleep){ .is_waiting = true, .reason = reason, .on = on };
+}
 
 struct call {
     const GstPad *pad;  /* that pushed or pulled; only ever compared */

@@ -93,10 +93,12 @@ static struct traits traits_of_element(GstElement *element)
     const bool codec = strstr(klass, "Encoder") || strstr(klass, "Decoder");
     const bool network = strstr(klass, "Filter/Network") != NULL;
     const bool sets_rate = strcmp(type, "videorate") == 0;
+    const bool prompt = g_strv_contains(prompt_elements, type);
+    const bool many_outputs = pads.sources > 1 || pads.any_number_of_sources;
     return (struct traits){
         .role = role_of(element, type, klass, pads),
         .skips = sets_rate ? FLP_DROP_RATE : FLP_DROP_FILTER,
-        .prompt = g_strv_contains(prompt_elements, type),
+        .prompt = prompt,
         .reorders = network || (codec && strstr(klass, "Video")),
         .retimes = network || sets_rate,
         .assembles = strstr(klass, "Depayloader") != NULL,
@@ -104,7 +106,8 @@ static struct traits traits_of_element(GstElement *element)
         .parses = strstr(klass, "Parser") != NULL,
         .delays = network,
         .many_inputs = pads.sinks > 1 || pads.any_number_of_sinks,
-        .many_outputs = pads.sources > 1 || pads.any_number_of_sources,
+        .many_outputs = many_outputs,
+        .may_unbatch = many_outputs && !prompt,
         .aggregates = GST_IS_AGGREGATOR(element),
         .plays_audio = descends_from(element, "GstAudioBaseSink"),
         .faces_app = descends_from(element, "GstAppSink") || descends_from(element, "GstAppSrc"),

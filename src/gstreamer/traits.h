@@ -28,7 +28,8 @@ struct traits {
     bool parses;                /* cuts frames out of bytes, if bytes are what it gets */
     bool delays;                /* its own thread sleeps on purpose, not for a device */
     bool many_inputs, many_outputs;
-    bool aggregates; /* a GstAggregator: known to push from its own thread */
+    bool may_unbatch; /* has many outputs, and is no mere tee */
+    bool aggregates;  /* a GstAggregator: known to push from its own thread */
     bool plays_audio;
     bool faces_app; /* appsink or appsrc */
     bool fed;       /* a source that passes on what other code gives it */
