@@ -1,6 +1,7 @@
 # The GStreamer tracer: a plugin, and a client of the public record API alone.
 add_library(gstflowprof MODULE
     app.c
+    attached.c
     backlog.c
     control.c
     deepstream.c

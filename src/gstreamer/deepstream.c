@@ -41,16 +41,20 @@ _Static_assert(offsetof(struct nvds_batch, frames) == 96, "NvDsBatchMeta.frame_m
 _Static_assert(offsetof(struct nvds_frame, pts) == 56, "NvDsFrameMeta.buf_pts");
 #endif
 
-static G_DEFINE_QUARK(nvdsmeta, tag)
+static GQuark nvidia_tag;
 
-    static const struct nvds_meta *find_batch_meta(GstBuffer *buffer)
+void deepstream_init(void)
+{
+    nvidia_tag = g_quark_from_static_string("nvdsmeta");
+}
+
+static const struct nvds_meta *find_batch_meta(GstBuffer *buffer)
 {
     gpointer state = NULL;
     for (const GstMeta *meta; (meta = gst_buffer_iterate_meta(buffer, &state));) {
         const struct nvds_meta *nvds = (const struct nvds_meta *)meta;
         if (meta->info->size >= sizeof *nvds &&
-            gst_meta_api_type_has_tag(meta->info->api, tag_quark()) &&
-            nvds->type == BATCH_META_TYPE)
+            gst_meta_api_type_has_tag(meta->info->api, nvidia_tag) && nvds->type == BATCH_META_TYPE)
             return nvds;
     }
     return NULL;

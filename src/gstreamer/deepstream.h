@@ -18,6 +18,9 @@ struct batch {
 
 enum batch_status { BATCH_ABSENT, BATCH_UNSOUND, BATCH_READ };
 
+/* Once, before any other call. */
+void deepstream_init(void);
+
 /* Lists the frames in a buffer, which may be NULL. Unless they were read, `batch` is left empty. */
 enum batch_status deepstream_read_batch(GstBuffer *buffer, struct batch *batch);
 

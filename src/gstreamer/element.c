@@ -1,5 +1,6 @@
 #include "gstreamer/element.h"
 
+#include "gstreamer/attached.h"
 #include "gstreamer/deepstream.h"
 #include "gstreamer/port.h"
 
@@ -8,9 +9,7 @@
 
 #define SLOW_CALL MICROSECONDS(100)
 
-static G_DEFINE_QUARK(flowprof_element, record)
-
-    static char *name_of(GstObject *object)
+static char *name_of(GstObject *object)
 {
     char *name = gst_object_get_name(object);
     return name ? name : g_strdup(G_OBJECT_TYPE_NAME(object));
@@ -96,7 +95,7 @@ static void on_element_destroyed(gpointer element)
 
 struct element *element_peek(GstElement *element)
 {
-    return g_object_get_qdata(G_OBJECT(element), record_quark());
+    return attached_get(element, ATTACHED_ELEMENT);
 }
 
 struct element *element_of_pad(GstPad *pad)
@@ -104,13 +103,11 @@ struct element *element_of_pad(GstPad *pad)
     g_autoptr(GstElement) parent = GST_IS_PROXY_PAD(pad) ? NULL : gst_pad_get_parent_element(pad);
     if (!parent)
         return element_new(GST_OBJECT(pad));
-    if (!element_peek(parent)) {
-        struct element *element = element_new(GST_OBJECT(parent));
-        if (!g_object_replace_qdata(G_OBJECT(parent), record_quark(), NULL, element,
-                                    on_element_destroyed, NULL))
-            element_unref(element); /* another thread was first */
-    }
-    return element_ref(element_peek(parent));
+    struct element *element = element_peek(parent);
+    if (!element)
+        element = attached_set(parent, ATTACHED_ELEMENT, element_new(GST_OBJECT(parent)),
+                               on_element_destroyed);
+    return element_ref(element);
 }
 
 void element_start_epoch(struct element *element)

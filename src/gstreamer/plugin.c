@@ -1,5 +1,6 @@
 /* The plugin and its tracer: connects GStreamer's hooks to hooks.h while something records. */
 #include "gstreamer/app.h"
+#include "gstreamer/attached.h"
 #include "gstreamer/hooks.h"
 #include "gstreamer/port.h"
 
@@ -154,6 +155,8 @@ static gboolean plugin_init(GstPlugin *plugin)
     const GType type =
         g_type_register_static_simple(GST_TYPE_TRACER, FLP_TRACER_TYPE, sizeof(GstTracerClass),
                                       NULL, sizeof(GstTracer), tracer_init, 0);
+    attached_init();
+    deepstream_init();
     app_publish(type);
     return gst_tracer_register(plugin, "flowprof", type);
 }

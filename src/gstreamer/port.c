@@ -1,12 +1,12 @@
 #include "gstreamer/port.h"
 
+#include "gstreamer/attached.h"
+
 #include <gst/base/base.h>
 
 #include <string.h>
 
-static G_DEFINE_QUARK(flowprof_port, record) static G_DEFINE_QUARK(flowprof_app_port, app_record)
-
-    static int64_t number_in(const char *name)
+static int64_t number_in(const char *name)
 {
     const char *underscore = strrchr(name, '_');
     guint64 number = 0;
@@ -68,33 +68,31 @@ static void on_pad_destroyed(gpointer data)
     port_unref(port);
 }
 
-static struct port *attach(GstPad *pad, GQuark key, bool is_inlet)
+static struct port *attach(GstPad *pad, enum attachment which, bool is_inlet)
 {
     struct port *port = port_new(pad);
     element_lock(port->element);
     if (is_inlet)
         g_ptr_array_add(port->element->inlets, port);
     element_unlock(port->element);
-    if (!g_object_replace_qdata(G_OBJECT(pad), key, NULL, port, on_pad_destroyed, NULL))
-        on_pad_destroyed(port); /* another thread was first */
-    return g_object_get_qdata(G_OBJECT(pad), key);
+    return attached_set(pad, which, port, on_pad_destroyed);
 }
 
 struct port *port_peek(GstPad *pad)
 {
-    return g_object_get_qdata((GObject *)pad, record_quark());
+    return attached_get(pad, ATTACHED_PORT);
 }
 
 struct port *port_of(GstPad *pad)
 {
     struct port *port = port_peek(pad);
-    return G_LIKELY(port) ? port : attach(pad, record_quark(), GST_PAD_IS_SINK(pad));
+    return G_LIKELY(port) ? port : attach(pad, ATTACHED_PORT, GST_PAD_IS_SINK(pad));
 }
 
 struct port *port_for_app(GstPad *pad)
 {
-    struct port *port = g_object_get_qdata(G_OBJECT(pad), app_record_quark());
-    return port ? port : attach(pad, app_record_quark(), true);
+    struct port *port = attached_get(pad, ATTACHED_APP_PORT);
+    return port ? port : attach(pad, ATTACHED_APP_PORT, true);
 }
 
 /* Events can be stored on a pad and sent later without any hook, so ask the pad. */
