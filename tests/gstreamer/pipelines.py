@@ -3,8 +3,11 @@
 import collections
 import json
 import os
+import pathlib
 
 import harness
+
+HERE = pathlib.Path(__file__).resolve().parent
 
 RAW = "video/x-raw,format=I420,width=320,height=240"
 VIDEO = f"{RAW},framerate=30/1"
@@ -28,8 +31,23 @@ LIBRARIES = os.environ.get("FLOWPROF_TEST_LIBRARIES")
 VERSION = os.environ.get("FLOWPROF_TEST_GSTREAMER")
 
 
-def host(program):
-    return ["env", f"LD_LIBRARY_PATH={LIBRARIES}"] * bool(LIBRARIES) + [harness.program(program)]
+def sanitizer_settings(checks_leaks):
+    # GLib has no frame pointers, so telling its leaks from ours takes the slow unwinder.
+    unwinder = f"fast_unwind_on_malloc={int(not checks_leaks)}"
+    return [
+        "GST_REGISTRY_FORK=no",  # GStreamer's scanner cannot load a sanitized plugin
+        f"ASAN_OPTIONS={unwinder}:intercept_tls_get_addr=0",  # gcc 12 misreads a plugin's TLS
+        f"LSAN_OPTIONS=suppressions={HERE / 'leaks.supp'}:print_suppressions=0",
+        "TSAN_OPTIONS=ignore_noninstrumented_modules=1",
+    ]
+
+
+def host(program, *arguments):
+    """The command that runs one of the test programs."""
+    settings = sanitizer_settings("quit" not in arguments) if harness.SANITIZERS else []
+    if LIBRARIES:
+        settings.append(f"LD_LIBRARY_PATH={LIBRARIES}")
+    return ["env", *settings, harness.program(program), *arguments]
 
 
 def camera(frames, name="camera", live=True, fps=30, extra=""):
@@ -110,20 +128,19 @@ class Case(harness.Case):
         return recording
 
     def drive(self, pipeline, *steps, **limits):
-        return self.trace_command(*host("gst_drive"), pipeline, *(steps or TO_THE_END),
-                                  **limits)
+        return self.trace_command(*host("gst_drive", pipeline, *(steps or TO_THE_END)), **limits)
 
     def scenario(self, name, **limits):
-        return self.trace_command(*host("gst_scenarios"), name, **limits)
+        return self.trace_command(*host("gst_scenarios", name), **limits)
 
     def make_movie(self, frames, muxer="mp4mux", file="movie"):
         """Video and about as much audio, written without the tracer."""
-        self.run_program(
-            *host("gst_drive"),
+        self.run_program(*host(
+            "gst_drive",
             f"{camera(frames, live=False)} ! {X264} key-int-max=15 ! h264parse ! queue "
             f"! {muxer} name=mux ! filesink location={file} "
             f"audiotestsrc num-buffers={frames * 43 // 30} ! audioconvert ! avenc_aac ! aacparse "
-            "! queue ! mux.", *TO_THE_END)
+            "! queue ! mux.", *TO_THE_END))
 
     def assertItemsAreLinear(self, recording):
         """Each item is used only while it lives, and ends exactly once."""

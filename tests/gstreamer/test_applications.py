@@ -1,16 +1,14 @@
 """The tracer as a guest: in applications that join in, that know nothing of it, and in Python."""
 
-import pathlib
 import subprocess
 import unittest
 
 import harness
-from pipelines import Case
+from pipelines import HERE, Case, host
 
 PLUGINS = harness.BUILD / "lib" / "flowprof" / "gstreamer-1.0"
 TRACER = {"GST_PLUGIN_PATH": str(PLUGINS), "GST_TRACERS": "flowprof"}
 SYSTEM_PYTHON = "/usr/bin/python3"  # the one that distributions install PyGObject for
-HERE = pathlib.Path(__file__).parent
 
 
 class Applications(Case):
@@ -66,11 +64,11 @@ class Applications(Case):
 
     def test_calls_are_harmless_while_nothing_records(self):
         for env in ({}, TRACER):
-            done = self.run_program(harness.program("gst_scenarios"), "bridge", env=env)
+            done = self.run_program(*host("gst_scenarios", "bridge"), env=env)
             self.assertEqual((done.stdout, done.stderr), ("", ""))
 
     def test_recording_starts_and_stops_in_mid_run(self):
-        self.run_program(harness.program("gst_scenarios"), "attach-twice", env=TRACER)
+        self.run_program(*host("gst_scenarios", "attach-twice"), env=TRACER)
         for name in ("first", "second"):
             with self.subTest(name):
                 self.trace = self.folder / f"{name}.flowprof"

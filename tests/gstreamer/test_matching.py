@@ -59,8 +59,9 @@ class Matching(Case):
             "t. ! queue leaky=downstream max-size-buffers=2 ! identity sleep-time=7000 ! fakesink")
 
     def test_leaky_queue_without_timestamps(self):
-        self.assertMatches("fakesrc num-buffers=200 ! identity sleep-time=500 ! queue "
-                           f"leaky=downstream max-size-buffers=2 ! identity sleep-time=5000 ! {END}")
+        self.assertMatches(
+            "fakesrc num-buffers=200 ! identity sleep-time=500 ! queue "
+            f"leaky=downstream max-size-buffers=2 ! identity sleep-time=5000 ! {END}")
 
     def test_rate_changes(self):
         for rate in (7, 20, 50):

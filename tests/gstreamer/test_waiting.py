@@ -24,7 +24,7 @@ class Waiting(Case):
 
     def test_source_that_is_not_live_works(self):
         run = self.drive("videotestsrc name=camera num-buffers=30 pattern=zone-plate kx2=20 "
-                         "! video/x-raw,width=1280,height=720 ! queue ! fakesink name=end")
+                         "kt=1 ! video/x-raw,width=1280,height=720 ! queue ! fakesink name=end")
         self.assertEqual(run.stage("camera")["calls"], 30)
         self.assertIsNone(run.source()["lag_p50_ns"])
         self.assertEqual(run.summary["bottleneck"], "camera")
