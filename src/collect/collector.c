@@ -8,6 +8,10 @@
 #include <stdlib.h>
 
 #define ROUNDS_PER_ROLL_CALL 10
+/* A flood of events is drained in shorter rounds. The application then goes on reusing a few
+ * blocks, which have their pages and are still cached. */
+#define FLOOD_EVENTS_PER_US 4
+#define FLOOD_ROUND_NS (1 * FLP_MS)
 
 struct flp_collector {
     struct flp_catalog *catalog;
@@ -17,7 +21,7 @@ struct flp_collector {
     FLP_ARRAY(struct flp_lane *) heap; /* the lane with the earliest stamp comes first */
     struct flp_batch batch;
     struct flp_collector_counts counts;
-    uint64_t rounds, names_refused;
+    uint64_t rounds, events_before_round, names_refused;
     bool last_round;
 };
 
@@ -90,6 +94,7 @@ void flp_collector_begin_round(struct flp_collector *collector, bool last)
             producer->ended = kill(producer->pid, 0) != 0 && errno == ESRCH;
     }
     collector->last_round = last;
+    collector->events_before_round = collector->counts.events;
     flp_clock_advance(&collector->clock);
 }
 
@@ -226,8 +231,12 @@ enum flp_status flp_collector_drain(struct flp_collector *collector, struct flp_
 
 int64_t flp_collector_rest_ns(const struct flp_collector *collector)
 {
-    const int64_t spent = flp_clock_ns(CLOCK_MONOTONIC) - collector->clock.latest.time;
-    return FLP_MAX(FLP_ROUND_NS - spent, 0);
+    const struct flp_clock *clock = &collector->clock;
+    const int64_t events = (int64_t)(collector->counts.events - collector->events_before_round);
+    const bool flooded =
+        events * FLP_US > (clock->latest.time - clock->earlier.time) * FLOOD_EVENTS_PER_US;
+    const int64_t spent = flp_clock_ns(CLOCK_MONOTONIC) - clock->latest.time;
+    return FLP_MAX((flooded ? FLOOD_ROUND_NS : FLP_ROUND_NS) - spent, 0);
 }
 
 struct flp_collector_counts flp_collector_counts(const struct flp_collector *collector)

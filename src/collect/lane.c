@@ -143,6 +143,17 @@ static void complete(const struct flp_lane *lane, struct flp_event *event, struc
     }
 }
 
+static FLP_ALWAYS_INLINE void copy_payload(struct flp_event *event,
+                                           const volatile uint64_t *payload, uint32_t words)
+{
+    if (words > 0)
+        event->item = payload[0];
+    if (words > 1)
+        event->value = payload[1];
+    if (words > 2)
+        event->detail = (uint32_t)payload[2];
+}
+
 /* Adds the event of the lane's record, and of those straight after it for which seek() would have
  * nothing to do. The lane stays on the last of them. Works on copies, which stay in registers. */
 static FLP_ALWAYS_INLINE void read_run(struct flp_lane *lane, uint64_t last_stamp,
@@ -160,15 +171,14 @@ static FLP_ALWAYS_INLINE void read_run(struct flp_lane *lane, uint64_t last_stam
     for (;;) {
         const struct translation *translation = &translations[flp_head_type(head)];
         const uint32_t words = flp_head_words(head), id = flp_head_id(head);
-        *event++ = (struct flp_event){
+        *event = (struct flp_event){
             .time = flp_clock_time(&clock, stamp),
-            .item = words > 0 ? record[1] : 0,
-            .value = words > 1 ? record[2] : 0,
             .track = lane->track,
             .subject = id < name_count ? names[id] : 0,
-            .detail = words > 2 ? (uint32_t)record[3] : translation->detail,
+            .detail = translation->detail,
             .kind = translation->kind,
         };
+        copy_payload(event++, record + 1, words);
         const volatile uint64_t *next = record + 1 + words;
         if (next == end || event == batch->events + FLP_EVENT_BATCH || translation->needs_care)
             break;

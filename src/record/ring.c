@@ -16,6 +16,8 @@
 /* A block keeps room for an epoch and a last record: the start of a gap, or the thread's end. */
 #define USABLE_WORDS ((uint32_t)FLP_BLOCK_WORDS - 3)
 #define EPOCH_WORDS 2
+/* A thread that fills its blocks faster than this does not ask for its name again each time. */
+#define NAME_LASTS_TICKS (UINT64_C(1) << 20)
 
 FLP_THREAD_LOCAL struct flp_ring flp_ring;
 
@@ -86,22 +88,31 @@ static void seal_block(struct flp_ring *ring)
     ring->fast_limit = 0;
 }
 
-static void open_block(struct flp_ring *ring, struct flp_block *block, uint64_t stamp)
+static void identify_thread(struct flp_ring *ring, uint64_t stamp)
 {
     if (!ring->thread) {
         ring->thread = atomic_fetch_add(&threads_seen, 1) + 1;
+        ring->tid = (uint32_t)syscall(SYS_gettid);
         if (atomic_load(&watching))
             (void)pthread_setspecific(thread_watch, ring);
     }
+    if (stamp - ring->named_at >= NAME_LASTS_TICKS) {
+        ring->named_at = stamp;
+        (void)prctl(PR_GET_NAME, ring->thread_name);
+    }
+}
+
+static void open_block(struct flp_ring *ring, struct flp_block *block, uint64_t stamp)
+{
+    identify_thread(ring, stamp);
     ring->block = block;
     ring->used = 0;
     ring->epoch = (uint32_t)(stamp >> 32);
     block->thread = ring->thread;
     block->sequence = ring->sequence++;
     block->epoch = ring->epoch;
-    block->tid = (uint32_t)syscall(SYS_gettid);
-    if (prctl(PR_GET_NAME, block->thread_name) != 0)
-        block->thread_name[0] = '\0';
+    block->tid = ring->tid;
+    memcpy(block->thread_name, ring->thread_name, sizeof block->thread_name);
     if (ring->lost)
         append(ring, stamp, FLP_RECORD_GAP_END, 0, (const uint64_t[]){ 0, ring->lost }, 2);
     ring->lost = 0;

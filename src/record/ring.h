@@ -15,6 +15,9 @@ struct flp_ring {
     uint32_t spare_ids;
     uint64_t next_id;
     uint64_t lost; /* since the last record that was written */
+    uint32_t tid;
+    char thread_name[16];
+    uint64_t named_at; /* a stamp */
 };
 
 /* glibc keeps room for a little initial-exec storage in libraries loaded by dlopen(). */
