@@ -4,7 +4,8 @@
 #define IMPLAUSIBLY_AHEAD (UINT64_C(1) << 38)
 
 static const struct translation {
-    uint8_t kind, detail;
+    uint32_t kind;
+    uint16_t detail;
     bool needs_care;
 } translations[64] = {
     [FLP_RECORD_BEGIN] = { FLP_EVENT_BEGIN, 0, false },

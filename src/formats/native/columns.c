@@ -39,7 +39,7 @@ static FLP_ALWAYS_INLINE void learn(struct flp_predictor *predictor,
 {
     uint64_t *estimate = &predictor->delay_after_site[memory->site];
     const uint64_t delay = (uint64_t)event->time - memory->time;
-    *estimate = *estimate ? *estimate - *estimate / 4 + delay / 4 : delay;
+    *estimate = FLP_LIKELY(*estimate) ? *estimate - *estimate / 4 + delay / 4 : delay;
     memory->time = (uint64_t)event->time;
     memory->site = (event->subject * 32 + event->kind) % FLP_COUNT(predictor->delay_after_site);
 }
@@ -53,6 +53,7 @@ static FLP_ALWAYS_INLINE bool value_is_id(const struct flp_event *event)
 /* Local copies of the columns' ends, which the compiler can keep in registers. */
 struct pens {
     uint8_t *shape, *time, *item;
+    struct flp_track_memory *memory; /* of the latest event's track */
 };
 
 /* Returns the fields that it stored. */
@@ -74,23 +75,24 @@ static FLP_ALWAYS_INLINE void encode_one(struct flp_column_encoder *encoder, str
                                          const struct flp_event *event)
 {
     struct flp_predictor *predictor = &encoder->predictor;
-    struct flp_track_memory *memory = memory_of(predictor, event->track);
-    const uint64_t surprise = (uint64_t)event->time - predicted_time(predictor, memory);
-    learn(predictor, memory, event);
-    out->time = flp_store_varint(out->time, flp_zigzag(surprise));
     uint8_t *head = out->shape;
     unsigned fields = 0;
     out->shape += 2;
     if (event->track != predictor->track) {
         fields |= HAS_TRACK;
         predictor->track = event->track;
+        out->memory = memory_of(predictor, event->track);
         out->shape = flp_store_varint(out->shape, event->track);
     }
+    struct flp_track_memory *memory = out->memory;
+    const uint64_t surprise = (uint64_t)event->time - predicted_time(predictor, memory);
+    learn(predictor, memory, event);
+    out->time = flp_store_varint(out->time, flp_zigzag(surprise));
     if (event->subject) {
         fields |= HAS_SUBJECT;
         out->shape = flp_store_varint(out->shape, event->subject);
     }
-    if (event->detail) {
+    if (FLP_UNLIKELY(event->detail)) {
         fields |= HAS_DETAIL;
         out->shape = flp_store_varint(out->shape, event->detail);
     }
@@ -99,7 +101,7 @@ static FLP_ALWAYS_INLINE void encode_one(struct flp_column_encoder *encoder, str
         out->item = flp_store_varint(out->item, flp_zigzag(event->item - memory->item));
         memory->item = event->item;
     }
-    if (event->value || event->data)
+    if (FLP_UNLIKELY(event->value || event->data))
         fields |= encode_value(encoder, event, memory->item);
     head[0] = (uint8_t)event->kind;
     head[1] = (uint8_t)fields;
@@ -120,6 +122,7 @@ bool flp_columns_encode(struct flp_column_encoder *encoder, const struct flp_eve
         room_in(&columns[FLP_COLUMN_SHAPE], count * MAX_SHAPE_BYTES),
         room_in(&columns[FLP_COLUMN_TIME], count * FLP_VARINT_MAX_BYTES),
         room_in(&columns[FLP_COLUMN_ITEM], count * FLP_VARINT_MAX_BYTES),
+        memory_of(&encoder->predictor, encoder->predictor.track),
     };
     if (!out.shape || !out.time || !out.item)
         return false;
