@@ -4,6 +4,7 @@ docs/performance.md gives the method.
 """
 
 import argparse
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -60,4 +61,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
