@@ -17,13 +17,14 @@ void app_note_hook_time(int64_t now)
 }
 
 /* The application is about to begin a span, and a wait cannot be described across one. */
-static void describe_waits_so_far(struct thread *thread)
+static void make_way_for_app(struct thread *thread)
 {
-    const struct call *call = thread_top(thread);
-    if (!call || call->cargo != CARGO_BUFFER || call->record != CALL_SPAN)
+    struct call *call = thread_top(thread);
+    if (!call || call->cargo != CARGO_BUFFER)
         return;
+    call->app_asked = true;
     const int64_t now = (int64_t)gst_util_get_timestamp() - hook_time_start;
-    if (now < thread->since)
+    if (call->record != CALL_SPAN || now < thread->since)
         return;
     if (call->inlet->element->traits.role == ROLE_SINK)
         sink_end_stretch(thread, GST_FLOW_OK, now);
@@ -37,7 +38,7 @@ flp_item flp_tracer_item(GstBuffer *buffer)
     if (!recording_is_on())
         return 0;
     struct thread *thread = thread_get();
-    describe_waits_so_far(thread);
+    make_way_for_app(thread);
     const struct call *innermost = NULL;
     for (size_t i = thread->depth; i-- > 0;) {
         const struct call *call = &thread->calls[i];
@@ -69,13 +70,11 @@ flp_item flp_tracer_take(GstElement *appsink, GstBuffer *buffer)
         return 0;
     struct port *inlet = port_of(pad);
     struct thread *thread = thread_get();
-    struct call *call = thread_top(thread);
+    const struct call *call = thread_top(thread);
     /* In a callback on the streaming thread, the frame was never queued. */
-    if (call && call->inlet == inlet)
-        call->taken = true;
-    else
+    if (!call || call->inlet != inlet)
         stream_of(inlet);
-    describe_waits_so_far(thread);
+    make_way_for_app(thread);
 
     struct frame frame;
     frame_from_buffer(&frame, buffer, NULL);

@@ -158,6 +158,16 @@ void element_resumed(GstElement *element, int64_t now)
         record->resumed_at = now;
 }
 
+/* splitmuxsink restarts its muxer while a probe holds the next frame back, which then goes on. */
+static void flush_delivered(struct port *inlet)
+{
+    struct backlog *backlog = &inlet->in.backlog;
+    while (backlog->count > 0 && backlog_at(backlog, 0)->serial < inlet->in.probing)
+        inlet_discard(inlet, backlog_at(backlog, 0), FLP_DROP_FLUSH);
+    if (!inlet->in.probing)
+        inlet_flush(inlet);
+}
+
 void element_stopped(GstElement *element)
 {
     struct element *record = element_peek(element);
@@ -165,7 +175,7 @@ void element_stopped(GstElement *element)
         return;
     element_lock(record);
     for (size_t i = 0; i < record->inlets->len; i++)
-        inlet_flush(element_inlet(record, i));
+        flush_delivered(element_inlet(record, i));
     element_unlock(record);
 }
 

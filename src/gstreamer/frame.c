@@ -1,8 +1,5 @@
 #include "gstreamer/frame.h"
 
-/* Larger values, about 36 years, count as unknown, so that sums of a few cannot overflow. */
-#define TIME_LIMIT (INT64_C(1) << 60)
-
 /* Signed, because a DTS or a clipped frame can lie before its segment. */
 static int64_t running_time(const GstSegment *segment, GstClockTime position)
 {

@@ -8,6 +8,10 @@
 #include <stdint.h>
 
 #define NO_TIME INT64_MIN
+
+/* Larger values, about 36 years, count as unknown, so that sums of a few cannot overflow. */
+#define TIME_LIMIT (INT64_C(1) << 60)
+
 #define MICROSECONDS(count) (INT64_C(1000) * (count))
 #define MILLISECONDS(count) (INT64_C(1000000) * (count))
 

@@ -146,20 +146,29 @@ static bool has_had_all_inputs(const struct element *muxer)
     return true;
 }
 
-/* A muxer that copies writes its inputs in the order of their decoding times. */
+/* A muxer that copies writes its inputs in the order of their decoding times. Returns the time
+ * that it has reached with this output, or NO_TIME. */
+static int64_t written_until(const struct output *output)
+{
+    const struct element *muxer = output->outlet->element;
+    if (has_had_all_inputs(muxer))
+        return INT64_MAX;
+    /* In a segment of bytes, timestamps are running times as they stand. */
+    const GstClockTime pts = output->frame->pts;
+    const int64_t time =
+        output->frame->decode == NO_TIME && pts < TIME_LIMIT ? (int64_t)pts : output->frame->decode;
+    struct outlet *out = &output->outlet->out;
+    if (time != NO_TIME && out->time_shift == NO_TIME)
+        out->time_shift = find_time_shift(muxer, time);
+    if (time == NO_TIME || out->time_shift == NO_TIME)
+        return NO_TIME;
+    return time + out->time_shift + MUXER_ROUNDING;
+}
+
 static void take_interleaved(struct output *output)
 {
     const struct element *muxer = output->outlet->element;
-    struct outlet *out = &output->outlet->out;
-    if (output->frame->decode == NO_TIME)
-        return;
-    if (out->time_shift == NO_TIME)
-        out->time_shift = find_time_shift(muxer, output->frame->decode);
-    if (out->time_shift == NO_TIME)
-        return;
-    const int64_t written = has_had_all_inputs(muxer)
-                                ? INT64_MAX
-                                : output->frame->decode + out->time_shift + MUXER_ROUNDING;
+    const int64_t written = written_until(output);
     for (size_t i = 0; i < muxer->inlets->len; i++) {
         struct port *inlet = element_inlet(muxer, i);
         const struct backlog *backlog = &inlet->in.backlog;

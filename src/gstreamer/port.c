@@ -206,7 +206,10 @@ void inlet_release_all(struct port *inlet)
 
 void inlet_discard(struct port *inlet, struct input *input, enum flp_drop_reason reason)
 {
-    if (input->used || !input->item) {
+    /* What a decoder passes over that has no time is a header, not a frame. */
+    const bool header = reason == FLP_DROP_FILTER && inlet->element->traits.reorders &&
+                        input->frame.start == NO_TIME;
+    if (input->used || header || !input->item) {
         inlet_release(inlet, input);
         return;
     }

@@ -18,6 +18,7 @@ struct outlet {
     atomic_bool stale;         /* the caps or the segment have changed */
     _Atomic(GstPad *) peer;    /* the pad that `target` stands for */
     _Atomic flp_stage reaches; /* the stage behind any ghost pads */
+    _Atomic flp_stream drains; /* of a queue, which is no stage */
     atomic_bool live, peer_probed;
     struct port *target;
     int64_t peer_offset; /* added to running times at the other end */
@@ -34,6 +35,7 @@ struct inlet {
     _Atomic flp_stage from, to;
     _Atomic int64_t review_at; /* when to read the element's properties again */
     _Atomic int64_t sleep_ns;  /* what identity sleeps as pretended work */
+    _Atomic uint64_t probing;  /* the serial of an input that may still be in a probe, or 0 */
     atomic_bool leaky;
     atomic_bool syncs; /* the element, though not a sink, waits for the clock */
     struct backlog backlog;

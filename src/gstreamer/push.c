@@ -7,12 +7,17 @@
 /* Properties can change while a pipeline runs, and are too slow to read for every buffer. */
 #define REVIEW_INTERVAL MILLISECONDS(1000)
 
+/* Far more CPU time than it takes to queue a buffer. */
+#define NOTABLE_PROBE MICROSECONDS(250)
+
 /* ---- Leaving ---- */
 
 static flp_item queue_emit(const struct output *output)
 {
     struct port *inlet = element_inlet_numbered(output->outlet->element, output->outlet->number);
     flp_item item = 0;
+    if (inlet)
+        atomic_store_explicit(&output->outlet->out.drains, inlet->in.stream, memory_order_relaxed);
     return inlet && stream_pop(inlet, output->frame, &item) ? item : flp_born(0);
 }
 
@@ -145,6 +150,7 @@ static void enter_stream(struct thread *thread, const struct transfer *transfer,
     if (!call->sleep.is_waiting)
         call->sleep = waiting_for(FLP_WAIT_FULL, stream);
     call->record = CALL_BARE;
+    call->inlet->in.probing = call->serial;
     thread_start_stretch(thread, now);
 }
 
@@ -173,6 +179,11 @@ static bool may_sleep(const struct port *outlet)
     return traits->role != ROLE_QUEUE;
 }
 
+static flp_place place_of(const struct port *outlet)
+{
+    return outlet->element->stage ? outlet->element->stage : outlet->out.drains;
+}
+
 void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
 {
     struct thread *thread = thread_get();
@@ -192,7 +203,7 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
     call->origin = transfer.origin;
     call->item = transfer.item;
     call->address = data;
-    call->pusher = transfer.origin->element->stage;
+    call->pusher = place_of(transfer.origin);
     if (thread->depth == 1) {
         call->meters_gap = may_sleep(outlet);
         call->samples_gap = outlet->element->stage && element_is_slow(outlet->element);
@@ -214,14 +225,22 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
 
 /* ---- Returning ---- */
 
+/* Other elements may be keeping the buffer, and report a failure from further down. */
+static bool was_refused(const struct port *inlet, GstFlowReturn flow)
+{
+    if (flow >= GST_FLOW_OK || flow == GST_FLOW_FLUSHING)
+        return flow == GST_FLOW_FLUSHING;
+    const bool multiqueue = inlet->number >= 0; /* which feeds even a pad that is not linked */
+    return inlet->element->traits.role == ROLE_QUEUE &&
+           !(multiqueue && flow == GST_FLOW_NOT_LINKED);
+}
+
 /* Ends the input if the call's outcome already shows its fate. */
 static void settle_input(const struct call *call, GstFlowReturn flow)
 {
     struct port *inlet = call->inlet;
     struct element *element = inlet->element;
-    const bool refused = flow == GST_FLOW_FLUSHING ||
-                         (flow < GST_FLOW_NOT_LINKED && element->traits.role == ROLE_QUEUE);
-    if (!refused && !element->traits.prompt && !element->cuts_frames)
+    if (!was_refused(inlet, flow) && !element->traits.prompt && !element->cuts_frames)
         return;
     element_lock(element);
     struct input *input = backlog_by_serial(&inlet->in.backlog, call->serial);
@@ -241,6 +260,22 @@ static void end_undelivered(const struct call *call, GstFlowReturn flow)
         flp_drop(call->pusher, call->item, drop_reason_of(flow));
 }
 
+/* A stream has no span to hide a probe's work in, so that work gets a stage of its own. */
+static void describe_probes(const struct call *call)
+{
+    const struct element *element = call->inlet->element;
+    call->inlet->in.probing = 0;
+    if (call->self_ns < NOTABLE_PROBE || call->app_asked)
+        return;
+    g_autofree char *name = g_strconcat(element->name, ".probe", NULL);
+    const struct flp_stage_opts opts = {
+        .size = sizeof opts,
+        .scope = element->scope,
+        .type = "pad probe",
+    };
+    flp_worked(flp_declare_stage(name, &opts), 0, (uint64_t)call->self_ns);
+}
+
 void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
 {
     struct call *call = thread_returning(pad, CARGO_BUFFER);
@@ -256,6 +291,8 @@ void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
         sink_leave(thread, flow, now);
     else
         thread_end_stretch(thread, now);
+    if (call->record == CALL_BARE)
+        describe_probes(call);
     if (call->serial)
         settle_input(call, flow);
     else if (call->record == CALL_PASSING && call->item && !call->passed_on)
@@ -263,38 +300,4 @@ void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
     if (element)
         element_note_call(element, call->self_ns);
     thread_close_call(thread, flow, now);
-}
-
-/* ---- Pull mode: bytes fetched on demand, which are no items ---- */
-
-void pull_begin(GstPad *pad, int64_t now)
-{
-    struct thread *thread = thread_get();
-    const flp_stage puller = port_of(pad)->element->stage;
-    thread_end_stretch(thread, now);
-    if (thread->depth == 0 && thread->runner == runner_of(pad) && puller)
-        flp_worked(puller, 0, (uint64_t)(now - thread->since));
-
-    g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
-    struct call *call = thread_open_call(thread, pad, CARGO_PULL, now);
-    call->inlet = peer ? port_ref(port_of(peer)) : NULL;
-    call->meters_gap = false;
-    if (call->inlet && call->inlet->element->stage) {
-        thread_begin_span(thread, FLP_SPAN_PROCESS, now);
-        return;
-    }
-    if (call->inlet && call->inlet->element->traits.role == ROLE_QUEUE)
-        call->sleep = waiting_for(FLP_WAIT_EMPTY, 0);
-    thread_start_stretch(thread, now);
-}
-
-void pull_end(GstPad *pad, GstFlowReturn flow, int64_t now)
-{
-    struct call *call = thread_returning(pad, CARGO_PULL);
-    if (!call)
-        return;
-    thread_end_stretch(this_thread, now);
-    if (call->record == CALL_SPAN)
-        element_note_call(call->inlet->element, call->self_ns);
-    thread_close_call(this_thread, flow, now);
 }

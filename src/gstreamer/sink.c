@@ -83,7 +83,7 @@ void sink_end_stretch(struct thread *thread, GstFlowReturn flow, int64_t now)
     if (!call->sleep.is_waiting && length > SHORTEST_WAIT) {
         int64_t waited = describe_waits(thread, flow, now);
         /* An appsink whose frames the application takes elsewhere blocks like a queue. */
-        if (call->inlet->in.stream && !call->taken)
+        if (call->inlet->in.stream && !call->app_asked)
             waited += note_wait(FLP_WAIT_FULL, call->inlet->in.stream, length - waited);
         call->self_ns -= waited;
     }

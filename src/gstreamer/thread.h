@@ -38,7 +38,7 @@ struct call {
     enum call_record record;
     struct port *inlet;  /* a reference to the other end, or NULL */
     struct port *origin; /* the outlet that a buffer left, before any ghost pads */
-    flp_stage pusher;
+    flp_place pusher;
     flp_item item;
     const void *address; /* of the buffer; only ever compared */
     uint64_t serial;     /* of the input in the inlet's backlog; 0 if it is not there */
@@ -48,7 +48,7 @@ struct call {
     bool samples_cpu;
     bool passed_on;   /* the item has left the element as it came */
     bool late;        /* the sink has said that it drops the buffer */
-    bool taken;       /* the application has taken it from the appsink */
+    bool app_asked;   /* the application has asked for the item, to describe its own work */
     bool samples_gap; /* the element that runs the thread is slow */
     bool ends_stream; /* the thread may rest for any time afterwards */
     bool meters_gap;  /* the element that runs the thread may sleep before its next push */

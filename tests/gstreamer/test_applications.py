@@ -45,9 +45,10 @@ class Applications(Case):
         self.assertWorkIsOnThePath(run, 30)
         self.assertMs(run.stage("postprocess")["p50_ns"], 5, 20)
         self.assertMs(run.stage("probed")["p50_ns"], 0, 3)
+        self.assertNotIn("pad probe", [row["type"] for row in run.summary["stages"]])
 
     def test_probe_before_a_queue_is_not_waiting(self):
-        self.assertMs(self.scenario("probe-without-span").stage("probed")["p50_ns"], 4.5, 20)
+        self.assertMs(self.scenario("probe-without-span").stage("q.probe")["p50_ns"], 4.5, 20)
 
     def test_span_in_the_callback_of_an_appsink_that_keeps_time(self):
         run = self.scenario("sample-callback")

@@ -63,6 +63,12 @@ class Drops(Case):
         audio = run.source("d.audio_0")["items"]
         self.assertEqual(run.drops(), {("d", "filter"): audio})
 
+    def test_unlinked_queue(self):
+        run = self.drive(f"{FILE} ! tee name=t t. ! queue ! fakesink name=end "
+                         "t. ! multiqueue name=q")
+        self.assertEqual(run.path()["items"], 30)
+        self.assertIn(("q.sink_0", "filter"), run.drops())
+
     def test_seek_flushes_and_timestamps_start_again(self):
         run = self.drive(
             f"{camera(-1, live=False)} ! {B_FRAMES} name=encoder ! queue name=q max-size-buffers=6 "

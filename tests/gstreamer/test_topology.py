@@ -56,6 +56,24 @@ class Topology(Case):
                 self.assertEqual(run.drops(), {})
                 self.assertMs(run.path()["latency_p50_ns"], 0, 120)
 
+    def test_muxers_that_give_few_clues(self):
+        for muxer in ("theoraenc ! oggmux", f"{X264} ! mp4mux faststart=true"):
+            with self.subTest(muxer):
+                run = self.drive(f"{FILE} ! {muxer} ! filesink location=out")
+                self.assertFates(run.source(), 20, arrived=20)
+
+    def test_recorder_that_starts_new_files(self):
+        run = self.drive(f"{FILE} ! {X264} key-int-max=5 ! h264parse "
+                         "! splitmuxsink location=part%d.mp4 max-size-time=200000000")
+        self.assertGreater(len(list(self.folder.glob("part*"))), 2)
+        self.assertFates(run.source(), 20, arrived=20)
+
+    def test_headers_are_no_dropped_frames(self):
+        self.drive(f"{FILE} ! theoraenc ! oggmux ! filesink location=out")
+        run = self.drive("filesrc location=out ! oggdemux ! theoradec ! fakesink name=end")
+        self.assertEqual(run.stage("end")["calls"], 20)
+        self.assertEqual(run.drops(), {})
+
     def test_audio_mixer(self):
         run = self.drive("audiomixer name=mix ! fakesink name=end "
                          "audiotestsrc name=short num-buffers=90 samplesperbuffer=100 ! mix. "
