@@ -237,17 +237,16 @@ bool flp_columns_decode(struct flp_column_decoder *decoder, struct flp_event *ev
     struct flp_cursor shape = decoder->columns[FLP_COLUMN_SHAPE];
     struct flp_cursor time = decoder->columns[FLP_COLUMN_TIME];
     struct flp_event *event = events, *const end = events + *count;
+    bool sound = true;
     for (; event != end && !flp_cursor_at_end(&shape); event++) {
         decode_one(decoder, &shape, &time, event);
-        if (FLP_UNLIKELY(event->time < decoder->time))
-            return false;
+        sound &= event->time >= decoder->time;
         decoder->time = event->time;
     }
     *count = (size_t)(event - events);
     decoder->columns[FLP_COLUMN_SHAPE] = shape;
     decoder->columns[FLP_COLUMN_TIME] = time;
-    bool sound = decoder->time <= decoder->watermark;
     for (size_t column = 0; column < FLP_COLUMNS; column++)
         sound &= !decoder->columns[column].overrun;
-    return sound;
+    return sound && decoder->time <= decoder->watermark;
 }
