@@ -49,7 +49,12 @@ enum flp_status flp_capture_start(struct flp_capture *capture, int64_t flush_ns,
         return flp_fail_errno(err, "%.256s: cannot write", capture->path);
     const struct flp_native_target target = { capture->fd, capture->path,
                                               capture->clock.latest.time, flush_ns };
-    return flp_native_writer_new(&capture->writer, &target, &capture->catalog, err);
+    const enum flp_status status =
+        flp_native_writer_new(&capture->writer, &target, &capture->catalog, err);
+    if (status == FLP_OK)
+        flp_sampler_init(&capture->sampler, &capture->catalog,
+                         flp_native_writer_consumer(capture->writer));
+    return status;
 }
 
 static enum flp_status run_round(struct flp_capture *capture, struct flp_listener *listener,
@@ -58,8 +63,7 @@ static enum flp_status run_round(struct flp_capture *capture, struct flp_listene
     flp_collector_begin_round(capture->collector, last);
     if (listener)
         flp_listener_admit(listener, capture->collector);
-    return flp_collector_drain(capture->collector, flp_native_writer_consumer(capture->writer),
-                               err);
+    return flp_collector_drain(capture->collector, &capture->sampler.consumer, err);
 }
 
 enum flp_status flp_capture_poll(struct flp_capture *capture, struct flp_listener *listener,
@@ -88,6 +92,7 @@ void flp_capture_close(struct flp_capture *capture)
     if (capture->fd >= 0)
         close(capture->fd);
     flp_collector_free(capture->collector);
+    flp_sampler_free(&capture->sampler);
     flp_native_writer_free(capture->writer);
     flp_catalog_free(&capture->catalog);
     free(capture->path);

@@ -3,6 +3,7 @@
 #define FLP_COLLECT_CAPTURE_H
 
 #include "collect/listener.h"
+#include "collect/sampler.h"
 #include "formats/native/writer.h"
 
 #define FLP_DEFAULT_FLUSH_NS (500 * FLP_MS)
@@ -11,6 +12,7 @@ struct flp_capture {
     struct flp_clock clock;
     struct flp_catalog catalog;
     struct flp_collector *collector;
+    struct flp_sampler sampler;
     struct flp_native_writer *writer;
     char *path;
     int fd;

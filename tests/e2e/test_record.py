@@ -27,7 +27,7 @@ class Recording(Case):
     def test_every_call_reaches_the_file(self):
         self.record(WORKLOAD, "every-call", flags=["--metadata", "who=a=b"])
         rows = self.dump()
-        events = [row for row in rows if "time" in row]
+        events = [row for row in rows if "time" in row and row["kind"] != "scheduled"]
         self.assertEqual([(event["kind"], event["subject"], event["detail"]) for event in events], [
             ("born", "camera", 0), ("born", "camera", 1), ("sent", "frames", 0),
             ("received", "frames", 0), ("begin", "work", 1), ("attribute", "key", 0),

@@ -1,0 +1,85 @@
+#include "collect/sampler.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MIN_INTERVAL_NS (100 * FLP_MS)
+
+static enum flp_status on_events(struct flp_consumer *self, const struct flp_event *events,
+                                 size_t count, struct flp_error *err)
+{
+    struct flp_sampler *sampler = (struct flp_sampler *)self;
+    if (!flp_array_cover(&sampler->latest, sampler->catalog->tracks.count - 1))
+        return flp_fail_memory(err);
+    const struct flp_scheduler_sample *latest = sampler->latest.at;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t track = events[i].track;
+        if (i > 0 && track == events[i - 1].track)
+            continue;
+        if (!sampler->stalest || (track && latest[track].time < latest[sampler->stalest].time))
+            sampler->stalest = track;
+    }
+    return sampler->next->events(sampler->next, events, count, err);
+}
+
+/* Not known if the thread has gone, or the kernel keeps no such figures. */
+static struct flp_scheduler_sample read_sample(const struct flp_track *track, int64_t time)
+{
+    char path[64], text[96] = "";
+    snprintf(path, sizeof path, "/proc/%" PRIu64 "/task/%" PRIu64 "/schedstat", track->pid,
+             track->tid);
+    struct flp_scheduler_sample sample = { .time = time };
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return sample;
+    if (read(fd, text, sizeof text - 1) > 0) {
+        char *rest;
+        sample.running_ns = strtoull(text, &rest, 10);
+        sample.ready_ns = strtoull(rest, NULL, 10);
+        sample.known = sample.running_ns > 0;
+    }
+    close(fd);
+    return sample;
+}
+
+static enum flp_status sample_track(struct flp_sampler *sampler, uint32_t track, int64_t time,
+                                    struct flp_error *err)
+{
+    const struct flp_scheduler_sample before = sampler->latest.at[track];
+    const struct flp_scheduler_sample now = read_sample(&sampler->catalog->tracks.at[track], time);
+    sampler->latest.at[track] = now;
+    if (!now.known)
+        return FLP_OK;
+    struct flp_event event = { .time = time, .track = track, .kind = FLP_EVENT_SCHEDULED };
+    if (before.known && now.running_ns >= before.running_ns && now.ready_ns >= before.ready_ns) {
+        event.value = now.ready_ns - before.ready_ns;
+        event.detail = (uint32_t)FLP_MIN((now.running_ns - before.running_ns) / FLP_US, UINT32_MAX);
+    }
+    return sampler->next->events(sampler->next, &event, 1, err);
+}
+
+static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, struct flp_error *err)
+{
+    struct flp_sampler *sampler = (struct flp_sampler *)self;
+    const uint32_t track = sampler->stalest;
+    sampler->stalest = 0;
+    const bool is_due = track && time - sampler->latest.at[track].time >= MIN_INTERVAL_NS;
+    const enum flp_status status = is_due ? sample_track(sampler, track, time, err) : FLP_OK;
+    return status == FLP_OK ? flp_consume_watermark(sampler->next, time, err) : status;
+}
+
+void flp_sampler_init(struct flp_sampler *sampler, const struct flp_catalog *catalog,
+                      struct flp_consumer *next)
+{
+    *sampler = (struct flp_sampler){ .consumer = { on_events, on_watermark },
+                                     .next = next,
+                                     .catalog = catalog };
+}
+
+void flp_sampler_free(struct flp_sampler *sampler)
+{
+    free(sampler->latest.at);
+}

@@ -1,0 +1,27 @@
+/* A filter that adds the scheduler's statistics of the threads whose events pass through it.
+ * It reads one thread's per round, so its cost does not grow with their number. */
+#ifndef FLP_COLLECT_SAMPLER_H
+#define FLP_COLLECT_SAMPLER_H
+
+#include "model/catalog.h"
+#include "model/consumer.h"
+
+struct flp_scheduler_sample {
+    int64_t time; /* 0 before the first */
+    uint64_t running_ns, ready_ns;
+    bool known;
+};
+
+struct flp_sampler {
+    struct flp_consumer consumer;
+    struct flp_consumer *next;
+    const struct flp_catalog *catalog;
+    FLP_ARRAY(struct flp_scheduler_sample) latest; /* by track */
+    uint32_t stalest; /* of the tracks heard from in this round, or 0 */
+};
+
+void flp_sampler_init(struct flp_sampler *sampler, const struct flp_catalog *catalog,
+                      struct flp_consumer *next);
+void flp_sampler_free(struct flp_sampler *sampler);
+
+#endif
