@@ -17,13 +17,22 @@ set_target_properties(flowprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 
 # Everything between the recorder and the command line. Private: the command and the tests link it.
 add_library(flowprof-core STATIC
+    analysis/blame.c
+    analysis/cpu.c
+    analysis/explainer.c
     analysis/flow.c
+    analysis/journeys.c
     analysis/lineage.c
     analysis/rows.c
     analysis/summarizer.c
     analysis/summary.c
+    analysis/tally.c
+    analysis/throttle.c
+    analysis/timeline.c
+    analysis/trail.c
     analysis/usage.c
     analysis/verdict.c
+    analysis/why.c
     base/array.c
     base/bytes.c
     base/error.c
@@ -36,6 +45,7 @@ add_library(flowprof-core STATIC
     collect/lane.c
     collect/listener.c
     collect/producer.c
+    collect/sampler.c
     formats/decompress.c
     formats/input.c
     formats/native/chunk.c
@@ -48,13 +58,17 @@ add_library(flowprof-core STATIC
     model/event.c
     model/labels.c
     model/window.c
+    present/journey_text.c
     present/json.c
     present/page.c
     present/summary_json.c
     present/summary_prose.c
     present/summary_text.c
     present/table.c
-    present/units.c)
+    present/units.c
+    present/why_json.c
+    present/why_prose.c
+    present/why_text.c)
 target_include_directories(flowprof-core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(flowprof-core PUBLIC PkgConfig::ZSTD PkgConfig::XXHASH ZLIB::ZLIB m)
 
@@ -73,7 +87,8 @@ add_executable(flowprof-cli
     cli/options.c
     cli/record.c
     cli/summary.c
-    cli/traces.c)
+    cli/traces.c
+    cli/why.c)
 target_link_libraries(flowprof-cli PRIVATE flowprof-core)
 file(RELATIVE_PATH plugin_installed ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBDIR}/flowprof/gstreamer-1.0)

@@ -32,6 +32,8 @@ endforeach()
 
 flowprof_python_test(summary e2e/test_summary.py)
 flowprof_python_test(verdict e2e/test_verdict.py)
+flowprof_python_test(why e2e/test_why.py)
+flowprof_python_test(why_properties e2e/test_why_properties.py)
 flowprof_python_test(format e2e/test_format.py)
 flowprof_python_test(command_line e2e/test_command_line.py)
 flowprof_python_test(record e2e/test_record.py)

@@ -13,6 +13,8 @@ enum flp_doing { FLP_IDLE, FLP_WORKING, FLP_WAITING };
 
 struct flp_slice {
     int64_t start, end;
+    flp_item item;   /* the owner of the innermost open span */
+    uint32_t depth;  /* how many are open */
     uint32_t doing;  /* enum flp_doing */
     uint32_t stage;  /* of the innermost open span, or 0 */
     uint32_t reason; /* of a wait */
@@ -24,6 +26,7 @@ struct flp_span {
     int64_t start;
     uint64_t self_ns, nested_ns;
     flp_item item;
+    flp_item owner; /* its item, or else that of the nearest span around it that has one */
     uint32_t stage, kind;
 };
 
@@ -60,6 +63,8 @@ static FLP_ALWAYS_INLINE struct flp_slice flp_activity_current(const struct flp_
     return (struct flp_slice){
         .start = activity->started ? activity->cursor : time,
         .end = time,
+        .item = top ? top->owner : 0,
+        .depth = (uint32_t)activity->open.count,
         .doing = activity->waiting ? FLP_WAITING
                  : top             ? FLP_WORKING
                                    : FLP_IDLE,
@@ -92,6 +97,19 @@ static FLP_ALWAYS_INLINE void flp_activity_close(struct flp_activity *activity,
     step->outcome = FLP_SPAN_CLOSED;
 }
 
+/* `around` is the slice that the span interrupts. */
+static FLP_ALWAYS_INLINE struct flp_span flp_span_of(const struct flp_event *event,
+                                                     const struct flp_slice *around)
+{
+    return (struct flp_span){
+        .start = around->end,
+        .item = event->item,
+        .owner = event->item ? event->item : around->item,
+        .stage = event->subject,
+        .kind = event->detail,
+    };
+}
+
 /* Fails only for want of memory. */
 static FLP_ALWAYS_INLINE bool flp_activity_begin(struct flp_activity *activity,
                                                  const struct flp_event *event,
@@ -105,7 +123,7 @@ static FLP_ALWAYS_INLINE bool flp_activity_begin(struct flp_activity *activity,
     }
     struct flp_span *span = flp_array_push(&activity->open);
     if (span)
-        *span = (struct flp_span){ event->time, 0, 0, event->item, event->subject, event->detail };
+        *span = flp_span_of(event, &step->slice);
     return span != NULL;
 }
 
@@ -133,10 +151,15 @@ static inline void flp_activity_worked(struct flp_activity *activity, const stru
 {
     const int64_t ns = flp_activity_claim(activity, event), start = event->time - ns;
     step->slice = flp_activity_advance(activity, start);
-    step->retold = (struct flp_slice){ start, event->time, FLP_WORKING, event->subject, 0, 0 };
+    struct flp_span span = flp_span_of(event, &step->slice);
+    span.self_ns = (uint64_t)ns;
+    step->retold = (struct flp_slice){ .start = start,
+                                       .end = event->time,
+                                       .item = span.owner,
+                                       .depth = step->slice.depth + 1,
+                                       .doing = FLP_WORKING,
+                                       .stage = span.stage };
     activity->cursor = event->time;
-    const struct flp_span span = { start,       (uint64_t)ns,   0,
-                                   event->item, event->subject, event->detail };
     flp_activity_close(activity, span, step);
 }
 

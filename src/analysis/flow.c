@@ -3,19 +3,32 @@
 static bool take_birth(struct flp_flow *flow, const struct flp_event *event)
 {
     struct flp_source_flow *source = flp_keyed_get(&flow->sources, flp_map_pair(0, event->subject));
-    if (!source || !flp_lineage_born(&flow->lineage, event))
+    const struct flp_live_item *item = source ? flp_lineage_born(&flow->lineage, event) : NULL;
+    if (!item)
         return false;
+    struct flp_origin *origin = item->strands[0].origin;
+    origin->number = source->births.ticks;
     source->source = event->subject;
     flp_rate_tick(&source->births, event->time, flow->era);
-    if (!event->detail)
+    if (origin->lag < 0)
         return true;
-    source->last_lag = (int64_t)event->value > 0 ? event->value : 0;
+    source->last_lag = (uint64_t)origin->lag;
     return flp_histogram_add(&source->lag, source->last_lag);
 }
 
-static bool take_arrival(struct flp_flow *flow, struct flp_origin *origin, uint32_t sink,
+static void take_sending(struct flp_flow *flow, const struct flp_event *event)
+{
+    if (!(flow->catalog->names.at[event->subject].traits.flags & FLP_NAME_BACK_EDGE))
+        return;
+    struct flp_live_item *item = flp_lineage_find(&flow->lineage, event->item);
+    if (item)
+        item->back_edge = event->subject;
+}
+
+static bool take_arrival(struct flp_flow *flow, const struct flp_strand *strand, uint32_t sink,
                          int64_t time)
 {
+    struct flp_origin *origin = strand->origin;
     bool first_time;
     if (!flp_origin_reach(origin, sink, &first_time))
         return false;
@@ -27,7 +40,8 @@ static bool take_arrival(struct flp_flow *flow, struct flp_origin *origin, uint3
     path->source = origin->source;
     path->sink = sink;
     flp_rate_tick(&path->arrivals, time, flow->era);
-    return flp_histogram_add(&path->latency, (uint64_t)(time - origin->born));
+    return flp_histogram_add(&path->latency, (uint64_t)(time - origin->born)) &&
+           (!flow->listener || flow->listener->arrived(flow->listener, strand, sink, time));
 }
 
 static bool take_done(struct flp_flow *flow, const struct flp_live_item *item,
@@ -36,10 +50,10 @@ static bool take_done(struct flp_flow *flow, const struct flp_live_item *item,
     flow->orphans += !item || item->strand_count == 0;
     const int64_t arrival = flp_activity_arrival(track, event);
     for (uint32_t i = 0; item && i < item->strand_count; i++) {
-        struct flp_origin *origin = item->strands[i].origin;
+        const struct flp_origin *origin = item->strands[i].origin;
         /* A sink's span that names no item may have begun before this one was born. */
         const int64_t time = arrival >= origin->born ? arrival : FLP_MAX(event->time, origin->born);
-        if (!take_arrival(flow, origin, event->subject, time))
+        if (!take_arrival(flow, &item->strands[i], event->subject, time))
             return false;
     }
     return true;
@@ -77,6 +91,9 @@ bool flp_flow_take(struct flp_flow *flow, const struct flp_event *event,
     case FLP_EVENT_JOINED:
     case FLP_EVENT_PARTED:
         return !event->item || flp_lineage_derive(&flow->lineage, event);
+    case FLP_EVENT_SENT:
+        take_sending(flow, event);
+        return true;
     case FLP_EVENT_DONE:
     case FLP_EVENT_DROPPED:
     case FLP_EVENT_RELEASED:

@@ -7,6 +7,7 @@
 #include "analysis/figures.h"
 #include "analysis/lineage.h"
 #include "base/keyed.h"
+#include "model/catalog.h"
 
 struct flp_source_flow {
     uint32_t source;
@@ -26,8 +27,16 @@ struct flp_drop_flow {
     uint64_t items;
 };
 
-/* A zeroed one is empty. */
+/* Hears of each birth's first arrival at each sink. Fails only for want of memory. */
+struct flp_arrival_listener {
+    bool (*arrived)(struct flp_arrival_listener *self, const struct flp_strand *strand,
+                    uint32_t sink, int64_t time);
+};
+
+/* Empty when all but the catalog is zero. */
 struct flp_flow {
+    const struct flp_catalog *catalog;
+    struct flp_arrival_listener *listener; /* may be NULL */
     struct flp_lineage lineage;
     FLP_KEYED(struct flp_source_flow) sources; /* every stage that an item was born at */
     FLP_KEYED(struct flp_path_flow) paths;

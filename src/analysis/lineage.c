@@ -5,6 +5,7 @@
 static void let_go(struct flp_lineage *lineage, struct flp_strand *strand, enum flp_fate fate)
 {
     struct flp_origin *origin = strand->origin;
+    flp_trail_release(&lineage->legs, strand->trail);
     origin->fate = FLP_MAX(origin->fate, fate);
     if (--origin->descendants > 0)
         return;
@@ -83,6 +84,7 @@ static bool add_strand(struct flp_live_item *item, struct flp_strand strand)
     }
     strand.origin->heir_strand = item->strand_count;
     item->strands[item->strand_count++] = strand;
+    flp_trail_share(strand.trail);
     strand.origin->descendants++;
     strand.origin->newest_heir = item->id;
     return true;
@@ -99,7 +101,13 @@ struct flp_live_item *flp_lineage_born(struct flp_lineage *lineage, const struct
     struct flp_origin *origin = item ? malloc(sizeof *origin) : NULL;
     if (!origin)
         return NULL;
-    *origin = (struct flp_origin){ .born = born->time, .source = born->subject, .descendants = 1 };
+    *origin = (struct flp_origin){
+        .id = born->item,
+        .born = born->time,
+        .lag = born->detail ? FLP_MIN(FLP_MAX((int64_t)born->value, 0), FLP_TIME_LIMIT) : -1,
+        .source = born->subject,
+        .descendants = 1,
+    };
     item->strands[item->strand_count++] =
         (struct flp_strand){ .origin = origin, .last_part = UINT32_MAX };
     return item;
@@ -129,12 +137,15 @@ static bool inherit(struct flp_lineage *lineage, struct flp_live_item *child,
         strand.last_part = UINT32_MAX;
     }
     struct flp_strand *same = strand_to_extend(child, strand);
-    if (same)
+    if (same) { /* the join waited for the later packet, so that one's trail explains it */
         same->last_part = FLP_MAX(same->last_part, strand.last_part);
-    else if (child->strand_count == FLP_MAX_ORIGINS_PER_ITEM)
-        lineage->forgotten++;
-    else
+        flp_trail_release(&lineage->legs, same->trail);
+        same->trail = flp_trail_share(strand.trail);
+        return true;
+    }
+    if (child->strand_count < FLP_MAX_ORIGINS_PER_ITEM)
         return add_strand(child, strand);
+    lineage->forgotten++;
     return true;
 }
 
@@ -146,6 +157,10 @@ struct flp_live_item *flp_lineage_derive(struct flp_lineage *lineage,
         child = add_item(lineage, derived->item);
     const struct flp_live_item *parent = flp_lineage_find(lineage, derived->value);
     if (!child || !parent || parent == child)
+        return child;
+    if (derived->kind != FLP_EVENT_JOINED)
+        child->back_edge = parent->back_edge;
+    else if (parent->back_edge)
         return child;
     for (uint32_t i = 0; i < parent->strand_count; i++)
         if (!inherit(lineage, child, parent->strands[i], derived))
@@ -179,6 +194,29 @@ enum flp_fate flp_fate_of(const struct flp_event *ending)
     return ending->kind == FLP_EVENT_DONE ? FLP_FATE_ARRIVED : FLP_FATE_ABSORBED;
 }
 
+int64_t flp_lineage_oldest_due(const struct flp_lineage *lineage, int64_t now)
+{
+    for (size_t slot = 0; slot < lineage->items.capacity; slot++) {
+        const struct flp_live_item *item = lineage->items.slots[slot].pointer;
+        for (uint32_t i = 0; item && i < item->strand_count; i++) {
+            const struct flp_origin *origin = item->strands[i].origin;
+            now = FLP_MIN(now, origin->born - FLP_MAX(origin->lag, 0));
+        }
+    }
+    return now;
+}
+
+void flp_lineage_drop_trails(struct flp_lineage *lineage)
+{
+    for (size_t slot = 0; slot < lineage->items.capacity; slot++) {
+        struct flp_live_item *item = lineage->items.slots[slot].pointer;
+        for (uint32_t i = 0; item && i < item->strand_count; i++) {
+            flp_trail_release(&lineage->legs, item->strands[i].trail);
+            item->strands[i].trail = NULL;
+        }
+    }
+}
+
 void flp_lineage_finish(struct flp_lineage *lineage)
 {
     end_items_before(lineage, UINT64_MAX);
@@ -188,5 +226,6 @@ void flp_lineage_free(struct flp_lineage *lineage)
 {
     flp_lineage_finish(lineage);
     flp_map_free(&lineage->items);
+    flp_leg_pool_free(&lineage->legs);
     free(lineage->fates.at);
 }

@@ -3,6 +3,7 @@
 #ifndef FLP_ANALYSIS_LINEAGE_H
 #define FLP_ANALYSIS_LINEAGE_H
 
+#include "analysis/trail.h"
 #include "base/array.h"
 #include "base/map.h"
 #include "model/event.h"
@@ -24,7 +25,10 @@ enum flp_fate {
 
 /* An item as its source handed it on. */
 struct flp_origin {
+    flp_item id;
     int64_t born;
+    int64_t lag;     /* behind its due time; negative if it has none */
+    uint64_t number; /* among its source's, from 0 */
     uint32_t source;
     uint32_t descendants; /* in flight */
     enum flp_fate fate;
@@ -32,11 +36,13 @@ struct flp_origin {
     FLP_ARRAY(uint32_t) other_sinks;
     flp_item newest_heir; /* with `heir_strand`, keeps a join from inheriting it twice */
     uint32_t heir_strand;
+    bool wanted; /* asked for by name */
 };
 
 /* An item's descent from one origin. */
 struct flp_strand {
     struct flp_origin *origin;
+    struct flp_leg *trail;          /* NULL unless journeys are followed */
     uint32_t first_part, last_part; /* the parents of the latest join that it came through */
 };
 
@@ -46,6 +52,8 @@ struct flp_live_item {
     uint32_t strand_count, strand_capacity;
     struct flp_strand *strands; /* at first `only_strand` */
     struct flp_strand only_strand;
+    uint32_t back_edge; /* that it came round by, or 0: a join does not inherit its births again */
+    bool joined;        /* it has been a parent in a join */
 };
 
 struct flp_fates {
@@ -56,6 +64,7 @@ struct flp_fates {
 struct flp_lineage {
     struct flp_map items;              /* id to struct flp_live_item */
     FLP_ARRAY(struct flp_fates) fates; /* by source */
+    struct flp_leg_pool legs;
     uint64_t serial;
     uint64_t forgotten; /* items and origins given up at the limits above */
 };
@@ -81,6 +90,12 @@ bool flp_origin_reach(struct flp_origin *origin, uint32_t sink, bool *first_time
 enum flp_fate flp_fate_of(const struct flp_event *ending);
 
 void flp_lineage_end(struct flp_lineage *lineage, struct flp_live_item *item, enum flp_fate fate);
+
+/* The earliest birth or due time of any item in flight, if it is before `now`. */
+int64_t flp_lineage_oldest_due(const struct flp_lineage *lineage, int64_t now);
+
+/* Gives up the trails of the items in flight. */
+void flp_lineage_drop_trails(struct flp_lineage *lineage);
 
 /* Ends every item as still in flight, which completes `fates`. */
 void flp_lineage_finish(struct flp_lineage *lineage);

@@ -59,9 +59,13 @@ static bool add_threads(struct flp_summary *summary, const struct flp_usage *usa
     for (size_t i = 0; summary->threads.count && i < usage->shares.count; i++) {
         const struct flp_share *share = &usage->shares.at[i];
         struct flp_thread_row *row = &summary->threads.at[share->track];
-        if (share->ns > row->top_stage_ns) {
-            row->top_stage = share->stage;
-            row->top_stage_ns = share->ns;
+        if (share->busy_ns > row->top_stage_ns) {
+            row->top_stage = share->place;
+            row->top_stage_ns = share->busy_ns;
+        }
+        if (share->blocked_ns > row->top_stream_ns) {
+            row->top_stream = share->place;
+            row->top_stream_ns = share->blocked_ns;
         }
     }
     flp_array_sort(&summary->threads, by_busy_time);

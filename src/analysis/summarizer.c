@@ -6,7 +6,7 @@
 static void reach(struct flp_summarizer *summarizer, int64_t time)
 {
     if (!summarizer->started)
-        flp_usage_init(&summarizer->usage, time);
+        flp_usage_start(&summarizer->usage, time);
     summarizer->started = true;
     summarizer->now = time;
 }
@@ -66,7 +66,7 @@ static void note_activity(struct flp_summarizer *summarizer, const struct flp_ev
 static bool take_other(struct flp_summarizer *summarizer, const struct flp_event *event)
 {
     /* So that the events written and those lost add up to the program's calls. */
-    summarizer->events -= event->kind >= FLP_EVENT_GAP_BEGIN && event->kind <= FLP_EVENT_BREAK;
+    summarizer->events -= event->kind >= FLP_EVENT_GAP_BEGIN && event->kind <= FLP_EVENT_SCHEDULED;
     switch (event->kind) {
     case FLP_EVENT_COUNTER:
         return take_counter(summarizer, event);
@@ -86,28 +86,36 @@ static bool take_other(struct flp_summarizer *summarizer, const struct flp_event
                          &summarizer->usage.tracks.at[event->track].activity);
 }
 
+bool flp_summarizer_prepare(struct flp_summarizer *summarizer, int64_t time)
+{
+    reach(summarizer, time);
+    return flp_array_cover(&summarizer->usage.stages, summarizer->catalog->names.count - 1) &&
+           flp_array_cover(&summarizer->usage.tracks, summarizer->catalog->tracks.count - 1);
+}
+
+bool flp_summarizer_take(struct flp_summarizer *summarizer, const struct flp_event *events,
+                         size_t count)
+{
+    summarizer->events += count;
+    for (size_t done = 0, taken; done < count; done += taken) {
+        taken = flp_usage_take(&summarizer->usage, events + done, count - done);
+        if (taken == 0)
+            return false;
+        note_activity(summarizer, events + done, taken);
+        if (!take_other(summarizer, &events[done + taken - 1]))
+            return false;
+    }
+    summarizer->now = events[count - 1].time;
+    return true;
+}
+
 static enum flp_status on_events(struct flp_consumer *self, const struct flp_event *events,
                                  size_t count, struct flp_error *err)
 {
     struct flp_summarizer *summarizer = (struct flp_summarizer *)self;
-    struct flp_usage *usage = &summarizer->usage;
-    if (count == 0)
-        return FLP_OK;
-    reach(summarizer, events[0].time);
-    if (!flp_array_cover(&usage->stages, summarizer->catalog->names.count - 1) ||
-        !flp_array_cover(&usage->tracks, summarizer->catalog->tracks.count - 1))
-        return flp_fail_memory(err);
-    summarizer->events += count;
-    for (size_t done = 0, taken; done < count; done += taken) {
-        taken = flp_usage_take(usage, events + done, count - done);
-        if (taken == 0)
-            return flp_fail_memory(err);
-        note_activity(summarizer, events + done, taken);
-        if (!take_other(summarizer, &events[done + taken - 1]))
-            return flp_fail_memory(err);
-    }
-    summarizer->now = events[count - 1].time;
-    return FLP_OK;
+    const bool ok = count == 0 || (flp_summarizer_prepare(summarizer, events[0].time) &&
+                                   flp_summarizer_take(summarizer, events, count));
+    return ok ? FLP_OK : flp_fail_memory(err);
 }
 
 static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, struct flp_error *err)
@@ -122,6 +130,7 @@ void flp_summarizer_init(struct flp_summarizer *summarizer, const struct flp_cat
     *summarizer = (struct flp_summarizer){
         .consumer = { on_events, on_watermark },
         .catalog = catalog,
+        .flow.catalog = catalog,
         .first_active = -1,
     };
 }

@@ -24,6 +24,12 @@ struct flp_summarizer {
 
 void flp_summarizer_init(struct flp_summarizer *summarizer, const struct flp_catalog *catalog);
 
+/* The two halves of consuming a batch, for an analysis that builds on this one and looks at the
+ * state between events. Each fails only for want of memory. `count` is at least 1. */
+bool flp_summarizer_prepare(struct flp_summarizer *summarizer, int64_t time);
+bool flp_summarizer_take(struct flp_summarizer *summarizer, const struct flp_event *events,
+                         size_t count);
+
 /* Call it once, after the last event. Free the summary even after a failure. */
 enum flp_status flp_summarizer_finish(struct flp_summarizer *summarizer, struct flp_summary *out,
                                       struct flp_error *err);

@@ -42,6 +42,8 @@ struct flp_thread_row {
     uint64_t active_ns; /* all of the above but the time paused */
     uint32_t top_stage; /* the one that occupied it longest, or 0 */
     uint64_t top_stage_ns;
+    uint32_t top_stream; /* the one that blocked it longest, or 0 */
+    uint64_t top_stream_ns;
     bool handles_items;
 };
 

@@ -5,9 +5,10 @@
 /* More are counted as unfinished at once, so that missing ends cannot use up the memory. */
 #define MAX_OPEN_ASYNC_SPANS 100000
 
-void flp_usage_init(struct flp_usage *usage, int64_t start)
+void flp_usage_start(struct flp_usage *usage, int64_t time)
 {
-    *usage = (struct flp_usage){ .era = 1, .era_start = start };
+    usage->era = 1;
+    usage->era_start = time;
 }
 
 static enum flp_use use_of_wait(uint32_t reason)
@@ -34,7 +35,7 @@ static bool find_share(struct flp_usage *usage, uint32_t track, uint32_t stage)
     if (!share)
         return false;
     share->track = track;
-    share->stage = stage;
+    share->place = stage;
     usage->stages.at[stage].recent_track = track + 1;
     usage->stages.at[stage].recent_share = (size_t)(share - usage->shares.at);
     return true;
@@ -51,12 +52,16 @@ static FLP_ALWAYS_INLINE bool charge(struct flp_usage *usage, uint32_t track,
         stage = stage ? stage : slice->on;
         use = use == FLP_USE_BUSY && !stage ? FLP_USE_IDLE : use;
     }
-    usage->tracks.at[track].ns[use] += ns;
-    if (use != FLP_USE_BUSY)
-        return true;
-    if (usage->stages.at[stage].recent_track != track + 1 && !find_share(usage, track, stage))
+    if (usage->timelines && ns && !flp_timelines_add(usage->timelines, track, slice))
         return false;
-    usage->shares.at[usage->stages.at[stage].recent_share].ns += ns;
+    usage->tracks.at[track].ns[use] += ns;
+    if (use != FLP_USE_BUSY && use != FLP_USE_BLOCKED)
+        return true;
+    const uint32_t place = use == FLP_USE_BUSY ? stage : slice->on;
+    if (usage->stages.at[place].recent_track != track + 1 && !find_share(usage, track, place))
+        return false;
+    struct flp_share *share = &usage->shares.at[usage->stages.at[place].recent_share];
+    *(use == FLP_USE_BUSY ? &share->busy_ns : &share->blocked_ns) += ns;
     return true;
 }
 
@@ -141,6 +146,8 @@ static FLP_ALWAYS_INLINE bool take_step(struct flp_usage *usage, const struct fl
     struct flp_step step;
     if (!flp_activity_apply(&usage->tracks.at[event->track].activity, &known, &step))
         return false;
+    if (kind == FLP_EVENT_WORKED)
+        usage->last_retold = step.closed;
     usage->faults.stray_ends += step.outcome == FLP_SPAN_STRAY_END;
     usage->faults.too_deep += step.outcome == FLP_SPAN_TOO_DEEP;
     return charge(usage, event->track, &step.slice) &&

@@ -2,7 +2,7 @@
 #ifndef FLP_ANALYSIS_USAGE_H
 #define FLP_ANALYSIS_USAGE_H
 
-#include "analysis/activity.h"
+#include "analysis/timeline.h"
 #include "base/histogram.h"
 #include "base/keyed.h"
 
@@ -34,10 +34,10 @@ struct flp_track_usage {
     bool handles_items;
 };
 
-/* How long one stage occupied one thread. */
+/* How long one stage occupied one thread, or one stream blocked it. */
 struct flp_share {
-    uint32_t track, stage;
-    uint64_t ns;
+    uint32_t track, place;
+    uint64_t busy_ns, blocked_ns;
 };
 
 struct flp_span_faults {
@@ -55,10 +55,12 @@ struct flp_usage {
     struct flp_span_faults faults;
     uint64_t era; /* counts breaks, so that each track catches up when it is next heard from */
     int64_t era_start;
+    struct flp_timelines *timelines; /* gets every slice, if it is not NULL */
+    struct flp_span last_retold;     /* of the latest FLP_EVENT_WORKED */
 };
 
-/* `start` is when the trace began. */
-void flp_usage_init(struct flp_usage *usage, int64_t start);
+/* Tells a zeroed one when the trace began. */
+void flp_usage_start(struct flp_usage *usage, int64_t time);
 
 /* Takes events up to and including the first that is not the beginning or end of a span, and
  * returns how many; 0 for want of memory. The arrays must already cover the events' ids. */

@@ -1,4 +1,4 @@
-/* A hash table from nonzero 64-bit keys to indices or pointers. A zeroed one is empty. */
+/* A hash table from nonzero 64-bit keys to indices, ids or pointers. A zeroed one is empty. */
 #ifndef FLP_BASE_MAP_H
 #define FLP_BASE_MAP_H
 
@@ -10,6 +10,7 @@ struct flp_map_entry {
     uint64_t key; /* 0 in a free slot */
     union {
         size_t index;
+        uint64_t id;
         void *pointer;
     };
 };

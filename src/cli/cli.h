@@ -18,7 +18,7 @@ struct cli_command {
     int (*run)(const struct cli_command *self, char **argv); /* argv follows the command's name */
 };
 
-extern const struct cli_command cli_record, cli_summary;
+extern const struct cli_command cli_record, cli_summary, cli_why;
 
 /* One line on stderr, safe whatever the arguments hold. */
 void cli_warn(const char *format, ...) FLP_PRINTF(1, 2);

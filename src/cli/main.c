@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct cli_command *const commands[] = { &cli_record, &cli_summary };
+static const struct cli_command *const commands[] = { &cli_record, &cli_summary, &cli_why };
 
 static int print_usage(FILE *out, int exit_code)
 {

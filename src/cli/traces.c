@@ -181,6 +181,15 @@ int cli_traces_read(struct cli_traces *traces, struct flp_consumer *consumer)
     return result == CLI_GO_ON ? make_view(traces) : result;
 }
 
+int cli_traces_check_source(const struct cli_traces *traces, const char *name)
+{
+    bool *marks = NULL;
+    const int result =
+        select_names(&traces->view, &(struct cli_words){ &name, 1, 1 }, true, &marks);
+    free(marks);
+    return result;
+}
+
 int cli_traces_finish(const struct cli_traces *traces, const struct flp_page *page)
 {
     return cli_finish_page(page, traces->view.damaged ? CLI_DAMAGED : CLI_DONE);

@@ -25,6 +25,9 @@ int cli_traces_parse(struct cli_traces *traces, const struct cli_command *comman
 /* Reads the files as parts of one run. Damage is warned of and noted in the view. */
 int cli_traces_read(struct cli_traces *traces, struct flp_consumer *consumer);
 
+/* Complains, with a suggestion, unless the traces that were read have such a source. */
+int cli_traces_check_source(const struct cli_traces *traces, const char *name);
+
 /* Flushes a command's output and gives its exit code. */
 int cli_traces_finish(const struct cli_traces *traces, const struct flp_page *page);
 

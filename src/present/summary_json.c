@@ -115,8 +115,8 @@ static void write_counter(struct flp_json *json, const struct flp_counter_row *r
     flp_json_close(json, '}');
 }
 
-static void write_health(struct flp_json *json, const struct flp_health *health,
-                         const struct flp_view *view)
+void flp_health_write_json(struct flp_json *json, const struct flp_health *health,
+                           const struct flp_view *view)
 {
     flp_json_open(json, "health", '{');
     flp_json_bool(json, "damaged", view->damaged);
@@ -172,6 +172,6 @@ void flp_summary_write_json(FILE *out, const struct flp_summary *summary,
     flp_json_figure(&json, "duration_ns", summary->duration_ns);
     write_verdict(&json, &summary->verdict, view);
     write_tables(&json, summary, view);
-    write_health(&json, &summary->health, view);
+    flp_health_write_json(&json, &summary->health, view);
     flp_json_close(&json, '}');
 }

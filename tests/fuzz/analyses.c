@@ -1,22 +1,35 @@
 #include "fuzz/analyses.h"
 
-#include "analysis/summarizer.h"
+#include "analysis/explainer.h"
 #include "present/summary.h"
+#include "present/why.h"
 
-static void present(struct flp_summarizer *summarizer, const struct flp_catalog *catalog)
+static void check_and_draw(struct flp_page *page, const struct flp_journey *journey,
+                           const struct flp_view *view)
 {
-    static FILE *nowhere;
-    if (!nowhere)
-        nowhere = fopen("/dev/null", "w");
-    struct flp_summary summary;
-    struct flp_view view = { .catalog = catalog };
-    if (flp_summarizer_finish(summarizer, &summary, NULL) != FLP_OK ||
-        flp_labels_make(&view.labels, catalog, NULL) != FLP_OK || !nowhere)
+    int64_t sum = 0;
+    for (size_t i = 0; i < journey->part_count; i++)
+        sum += journey->parts[i].ns;
+    if (sum != journey->latency)
         abort();
-    flp_summary_print(&(struct flp_page){ .out = nowhere, .width = 60 }, &summary, &view);
-    flp_summary_write_json(nowhere, &summary, &view);
-    flp_labels_free(&view.labels);
-    flp_summary_free(&summary);
+    flp_waterfall_print(page, journey, view);
+}
+
+static void present(const struct flp_why *why, const struct flp_view *view)
+{
+    static struct flp_page page = { .width = 60 };
+    if (!page.out)
+        page.out = fopen("/dev/null", "w");
+    if (!page.out)
+        abort();
+    flp_summary_print(&page, &why->summary, view);
+    flp_summary_write_json(page.out, &why->summary, view);
+    flp_why_print(&page, why, view);
+    flp_why_write_json(page.out, why,
+                       &(struct flp_journey_picks){ why->wanted.at, why->wanted.count, 0 }, view);
+    for (size_t i = 0; i < why->paths.count; i++)
+        for (size_t n = 0; n < why->paths.at[i].slowest.count; n++)
+            check_and_draw(&page, &why->paths.at[i].slowest.at[n], view);
 }
 
 int fuzz_through_analyses(fuzz_parser *parse, const uint8_t *data, size_t size)
@@ -24,11 +37,20 @@ int fuzz_through_analyses(fuzz_parser *parse, const uint8_t *data, size_t size)
     struct flp_catalog catalog;
     if (flp_catalog_init(&catalog, NULL) != FLP_OK)
         abort();
-    struct flp_summarizer summarizer;
-    flp_summarizer_init(&summarizer, &catalog);
-    parse((struct flp_bytes){ data, size }, &catalog, &summarizer.consumer);
-    present(&summarizer, &catalog);
-    flp_summarizer_free(&summarizer);
+    struct flp_explainer explainer;
+    flp_explainer_init(
+        &explainer, &catalog,
+        &(struct flp_why_request){ .deadline = 1000, .slowest = 3, .wants_item = true });
+    parse((struct flp_bytes){ data, size }, &catalog, &explainer.consumer);
+    struct flp_why why;
+    struct flp_view view = { .catalog = &catalog };
+    if (flp_explainer_finish(&explainer, &why, NULL) != FLP_OK ||
+        flp_labels_make(&view.labels, &catalog, NULL) != FLP_OK)
+        abort();
+    present(&why, &view);
+    flp_labels_free(&view.labels);
+    flp_why_free(&why);
+    flp_explainer_free(&explainer);
     flp_catalog_free(&catalog);
     return 0;
 }

@@ -27,7 +27,7 @@ static const char *kind_name(uint32_t kind)
         "?",         "begin",   "end",       "worked",   "async_begin", "async_end", "wait",
         "resume",    "waited",  "born",      "derived",  "joined",      "parted",    "sent",
         "received",  "done",    "dropped",   "released", "attribute",   "counter",   "cpu",
-        "gap_begin", "gap_end", "track_end", "break",
+        "gap_begin", "gap_end", "track_end", "break",    "scheduled",
     };
     return names[kind < FLP_COUNT(names) ? kind : 0];
 }

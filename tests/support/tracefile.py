@@ -11,7 +11,8 @@ MASK = 2**64 - 1
 MAGIC = b"\x89FLOWP\r\n"
 KINDS = ["?", "begin", "end", "worked", "async_begin", "async_end", "wait", "resume", "waited",
          "born", "derived", "joined", "parted", "sent", "received", "done", "dropped", "released",
-         "attribute", "counter", "cpu", "gap_begin", "gap_end", "track_end", "break"]
+         "attribute", "counter", "cpu", "gap_begin", "gap_end", "track_end", "break",
+         "scheduled"]
 WAITS = ["other", "clock", "full", "empty", "pool", "device", "join", "paused"]
 DROPS = ["other", "overflow", "late", "rate", "filter", "flush", "error"]
 STAGE, STREAM, KEY = 1, 2, 3
@@ -172,7 +173,8 @@ class Trace:
     A name such as "bin:a" is `a` in the scope `bin`."""
 
     def __init__(self):
-        self.events, self.names, self.sources, self.tracks = [], {}, set(), {}
+        self.events, self.names, self.tracks = [], {}, {}
+        self.sources, self.back_edges = set(), set()
 
     def declare(self, name, kind=STAGE):
         if name is None:
@@ -185,7 +187,7 @@ class Trace:
     def tables(self):
         names = b"".join(
             row(name_id, kind, name.rpartition(":")[2], name.rpartition(":")[0], "",
-                int(name in self.sources), *[0] * 6)
+                (name in self.sources) + 2 * (name in self.back_edges), *[0] * 6)
             for name, (name_id, kind) in self.names.items())
         tracks = b"".join(row(track, 1, track, name, "test") for name, track in self.tracks.items())
         return [(b"NAME", names), (b"TRAK", tracks)]

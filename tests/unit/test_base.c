@@ -108,7 +108,7 @@ TEST(malformed_utf8_is_taken_a_byte_at_a_time)
 
 TEST(options_of_older_and_newer_callers)
 {
-    uint64_t out[2], older[] = { 8, 5 }, newer[] = { 24, 5, 0 }, unset[] = { 0, 5 };
+    uint64_t out[2], older[] = { 8, 5, 5 }, newer[] = { 24, 5, 0 }, unset[] = { 0, 5, 5 };
     assert_int_equal(flp_options_copy(out, sizeof out, older), FLP_OK);
     assert_int_equal(out[1], 0);
     assert_int_equal(flp_options_copy(out, sizeof out, newer), FLP_OK);

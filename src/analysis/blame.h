@@ -1,0 +1,45 @@
+/* Charges each nanosecond of an item's trail to one cause, by what the threads were doing. */
+#ifndef FLP_ANALYSIS_BLAME_H
+#define FLP_ANALYSIS_BLAME_H
+
+#include "analysis/cause.h"
+#include "analysis/lineage.h"
+#include "analysis/usage.h"
+#include "model/catalog.h"
+
+struct flp_parts {
+    struct flp_part *at;
+    size_t count, capacity;
+};
+
+/* What kept a stream's consumer busy over a stretch of time. One item's wait overlaps the next
+ * one's nearly whole, so the stretch slides along and a deep queue costs no more than a shallow. */
+struct flp_backlog {
+    int64_t start, end;
+    FLP_ARRAY(struct flp_part) pieces; /* in time order, from `first` */
+    size_t first;
+    struct flp_parts totals; /* of the pieces, by cause */
+};
+
+struct flp_blame {
+    const struct flp_catalog *catalog;
+    const struct flp_usage *usage;
+    struct flp_timelines *timelines;
+    FLP_KEYED(struct flp_backlog) backlogs;
+};
+
+/* Each replaces the contents of `out`, and fails only for want of memory. */
+
+/* The parts from the start of the trail to `last->start`, in the order of their legs. `last` is
+ * the leg that would follow, and its stage is where the journey ends. */
+bool flp_blame_latency(struct flp_blame *blame, const struct flp_leg *trail,
+                       const struct flp_leg *last, struct flp_parts *out);
+
+/* What the source's thread was doing between the origin's due time and its birth. */
+bool flp_blame_lag(struct flp_blame *blame, const struct flp_strand *strand, uint32_t sink,
+                   struct flp_parts *out);
+
+/* Frees what it has cached, which it can do without. */
+void flp_blame_forget(struct flp_blame *blame);
+
+#endif

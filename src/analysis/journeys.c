@@ -1,0 +1,327 @@
+#include "analysis/journeys.h"
+
+static const struct flp_activity *activity_of(const struct flp_journeys *journeys, uint32_t track)
+{
+    return &journeys->usage->tracks.at[track].activity;
+}
+
+/* All of an item's trails have the same newest leg. NULL if it has none. */
+static const struct flp_leg *whereabouts(const struct flp_live_item *item)
+{
+    for (uint32_t i = item ? item->strand_count : 0; i-- > 0;)
+        if (item->strands[i].trail)
+            return item->strands[i].trail;
+    return NULL;
+}
+
+static bool extend(struct flp_journeys *journeys, struct flp_live_item *item,
+                   const struct flp_leg *leg)
+{
+    for (uint32_t i = 0; i < item->strand_count; i++) {
+        struct flp_leg **trail = &item->strands[i].trail;
+        if (*trail && !flp_trail_extend(&journeys->lineage->legs, trail, leg))
+            return false;
+    }
+    return true;
+}
+
+/* Whether `track` is still dealing with the item: its span is open, or no other has come since. */
+static bool is_attended(const struct flp_journeys *journeys, const struct flp_leg *leg,
+                        flp_item item, uint32_t track)
+{
+    if (leg->kind != FLP_LEG_ON_TRACK || leg->track != track)
+        return false;
+    if (journeys->hands.at[track].item == item)
+        return true;
+    const struct flp_activity *activity = activity_of(journeys, track);
+    if (leg->depth == 0 || leg->depth > activity->open.count)
+        return false;
+    const struct flp_span *span = &activity->open.at[leg->depth - 1];
+    return span->owner == leg->alias && span->start <= leg->start;
+}
+
+/* A leg that starts now, inside whatever span the thread has open. */
+static struct flp_leg leg_here(const struct flp_journeys *journeys, const struct flp_event *event)
+{
+    const struct flp_activity *activity = activity_of(journeys, event->track);
+    const struct flp_span *top = flp_activity_top(activity);
+    return (struct flp_leg){
+        .start = event->time,
+        .alias = top ? top->owner : 0,
+        .track = event->track,
+        .stage = top ? top->stage : 0,
+        .depth = (uint16_t)activity->open.count,
+    };
+}
+
+static void note_taker(struct flp_journeys *journeys, const struct flp_leg *from,
+                       const struct flp_leg *to)
+{
+    if (!from->stream || to->kind == FLP_LEG_IN_STREAM ||
+        journeys->hands.at[to->track].pushing.stream == from->stream)
+        return;
+    struct flp_taker *taker = &journeys->timelines->takers.at[from->stream];
+    taker->track = to->track;
+    taker->stage = to->stage ? to->stage : taker->stage;
+}
+
+static bool move(struct flp_journeys *journeys, struct flp_live_item *item, struct flp_leg leg)
+{
+    const struct flp_leg *from = whereabouts(item);
+    if (!from)
+        return true;
+    leg.start = FLP_MAX(leg.start, from->start);
+    leg.attended |= is_attended(journeys, from, item->id, leg.track);
+    note_taker(journeys, from, &leg);
+    return extend(journeys, item, &leg);
+}
+
+/* The span that the thread is in, or has only just told of, as the leg of an item that it works
+ * on. It starts at 0 if there is none. */
+static struct flp_leg current_span(const struct flp_journeys *journeys, uint32_t track)
+{
+    const struct flp_activity *activity = activity_of(journeys, track);
+    const struct flp_hands *hands = &journeys->hands.at[track];
+    const bool is_retold = hands->retold.stage && hands->retold_end == activity->cursor;
+    const struct flp_span *span = is_retold ? &hands->retold : flp_activity_top(activity);
+    return (struct flp_leg){
+        .start = span ? span->start : 0,
+        .alias = span ? span->owner : 0,
+        .track = track,
+        .stage = span ? span->stage : 0,
+        .depth = (uint16_t)(activity->open.count + is_retold),
+    };
+}
+
+static bool take_span(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_hands *hands = &journeys->hands.at[event->track];
+    hands->retold.stage = 0;
+    if (event->kind == FLP_EVENT_WORKED) {
+        hands->retold = journeys->usage->last_retold;
+        hands->retold_end = event->time;
+    }
+    if (!event->item)
+        return true;
+    const bool ok = move(journeys, flp_lineage_find(journeys->lineage, event->item),
+                         current_span(journeys, event->track));
+    hands->item = event->item;
+    return ok;
+}
+
+static bool take_birth(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_live_item *item = flp_lineage_find(journeys->lineage, event->item);
+    struct flp_leg leg = leg_here(journeys, event);
+    leg.stage = event->subject;
+    journeys->hands.at[event->track].item = event->item;
+    return !item || flp_trail_extend(&journeys->lineage->legs, &item->strands[0].trail, &leg);
+}
+
+static bool enter_stream(struct flp_journeys *journeys, const struct flp_event *event,
+                         uint32_t stream, struct flp_live_item *item)
+{
+    const struct flp_leg leg = {
+        .start = event->time, .track = event->track, .stream = stream, .kind = FLP_LEG_IN_STREAM
+    };
+    return move(journeys, item, leg);
+}
+
+/* A span that a sender runs in the middle of a push, as a probe does, only borrows the item. */
+static bool return_to_stream(struct flp_journeys *journeys, const struct flp_event *end)
+{
+    const struct flp_hands *hands = &journeys->hands.at[end->track];
+    if (!hands->pushing.stream ||
+        activity_of(journeys, end->track)->open.count != hands->pushing.depth)
+        return true;
+    struct flp_live_item *item = flp_lineage_find(journeys->lineage, hands->sent);
+    const struct flp_leg *from = whereabouts(item);
+    const bool borrowed = from && from->kind == FLP_LEG_ON_TRACK && from->track == end->track;
+    return !borrowed || enter_stream(journeys, end, hands->pushing.stream, item);
+}
+
+static void note_push(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_hands *hands = &journeys->hands.at[event->track];
+    const bool blocks = event->kind == FLP_EVENT_WAIT && event->detail == FLP_WAIT_FULL;
+    hands->pushing.stream = blocks ? event->subject : 0;
+    hands->pushing.depth = activity_of(journeys, event->track)->open.count;
+}
+
+/* A span that names no item, and takes this one, has been working toward it since it began. */
+static bool take_receipt(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_live_item *item = flp_lineage_find(journeys->lineage, event->item);
+    const struct flp_leg *from = whereabouts(item);
+    journeys->timelines->takers.at[event->subject].track = event->track;
+    journeys->hands.at[event->track].item = event->item;
+    if (!from || from->kind != FLP_LEG_IN_STREAM)
+        return true;
+    struct flp_leg leg = current_span(journeys, event->track);
+    if (leg.alias || !leg.stage || leg.start < from->start) {
+        leg = leg_here(journeys, event);
+        leg.stage = 0;
+    }
+    leg.stream = from->stream;
+    return move(journeys, item, leg);
+}
+
+static bool take_async_begin(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_live_item *item = flp_lineage_find(journeys->lineage, event->item);
+    if (!item || !flp_map_find(&journeys->usage->async_spans, event->value))
+        return true;
+    struct flp_map_entry *entry = flp_map_insert(&journeys->async_items, event->value);
+    if (!entry)
+        return false;
+    entry->id = event->item;
+    const struct flp_leg leg = { .start = event->time,
+                                 .alias = event->value,
+                                 .track = event->track,
+                                 .stage = event->subject,
+                                 .kind = FLP_LEG_ASYNC };
+    return move(journeys, item, leg);
+}
+
+static bool take_async_end(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_map_entry *entry = flp_map_find(&journeys->async_items, event->value);
+    if (!entry)
+        return true;
+    struct flp_live_item *item = flp_lineage_find(journeys->lineage, entry->id);
+    flp_map_remove(&journeys->async_items, entry);
+    const struct flp_leg *from = whereabouts(item);
+    if (!from || from->kind != FLP_LEG_ASYNC || from->alias != event->value)
+        return true;
+    struct flp_leg leg = leg_here(journeys, event);
+    leg.stage = from->stage;
+    journeys->hands.at[event->track].item = item->id;
+    return move(journeys, item, leg);
+}
+
+/* When the item last came in from elsewhere: that is when a join could have had it. */
+static int64_t ready_since(const struct flp_leg *leg)
+{
+    for (const struct flp_leg *at = leg; at && at->number + 4 > leg->number; at = at->previous)
+        if (at->kind == FLP_LEG_IN_STREAM || !at->previous)
+            return at->start;
+    return leg->start;
+}
+
+/* A join waited for the input that came last, or for one that did not come and was repeated. */
+static bool note_join_input(struct flp_journeys *journeys, const struct flp_event *event,
+                            struct flp_live_item *parent, const struct flp_leg *from)
+{
+    if (journeys->join.child != event->item) {
+        journeys->join.child = event->item;
+        journeys->join.latest = -1;
+    }
+    const uint32_t source = parent->strands[0].origin->source;
+    const bool is_repeat = parent->joined && !parent->back_edge;
+    const int64_t ready = is_repeat ? INT64_MAX : ready_since(from);
+    if (ready >= journeys->join.latest) {
+        journeys->join.latest = ready;
+        journeys->join.awaited = parent->back_edge ? parent->back_edge : source;
+    }
+    parent->joined = true;
+    if (parent->back_edge)
+        return true;
+    const uint32_t stage = journeys->next.stage;
+    struct flp_repeat_row *reuse = flp_keyed_get(&journeys->reuse, flp_map_pair(source, stage));
+    if (reuse)
+        *reuse =
+            (struct flp_repeat_row){ source, stage, reuse->uses + 1, reuse->repeats + is_repeat };
+    return reuse != NULL;
+}
+
+/* The span that makes a child has worked on the parent since it began, whichever item it names. */
+static bool prepare_derivation(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_live_item *parent = flp_lineage_find(journeys->lineage, event->value);
+    const struct flp_leg *from = whereabouts(parent);
+    journeys->next = leg_here(journeys, event);
+    if (!from)
+        return true;
+    const struct flp_leg span = current_span(journeys, event->track);
+    const bool is_in_it = from->kind == FLP_LEG_ON_TRACK && from->track == span.track &&
+                          from->depth == span.depth && from->start == span.start;
+    const bool takes_it_up = span.stage && span.start >= from->start && !is_in_it;
+    journeys->next.stage = span.stage ? span.stage : from->stage;
+    journeys->next.attended = takes_it_up || is_attended(journeys, from, parent->id, event->track);
+    if (event->kind == FLP_EVENT_JOINED && !note_join_input(journeys, event, parent, from))
+        return false;
+    note_taker(journeys, from, &journeys->next);
+    return !takes_it_up || move(journeys, parent, span);
+}
+
+/* Strands that the child has just inherited end in the parent's leg, and lack one of their own. */
+static bool finish_derivation(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    struct flp_live_item *child = flp_lineage_find(journeys->lineage, event->item);
+    journeys->hands.at[event->track].item = event->item;
+    for (uint32_t i = 0; child && i < child->strand_count; i++) {
+        struct flp_leg **trail = &child->strands[i].trail;
+        if (*trail && (*trail)->users > 1 &&
+            !flp_trail_extend(&journeys->lineage->legs, trail, &journeys->next))
+            return false;
+        if (*trail && event->kind == FLP_EVENT_JOINED && journeys->join.child == event->item)
+            (*trail)->awaited = journeys->join.awaited;
+    }
+    return true;
+}
+
+static void prepare_ending(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    const struct flp_leg *from = whereabouts(flp_lineage_find(journeys->lineage, event->item));
+    journeys->next = leg_here(journeys, event);
+    journeys->next.attended = from && is_attended(journeys, from, event->item, event->track);
+    if (from && from->kind == FLP_LEG_IN_STREAM && event->kind == FLP_EVENT_DROPPED)
+        journeys->next.track = journeys->timelines->takers.at[from->stream].track;
+}
+
+bool flp_journeys_before(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    if (event->kind == FLP_EVENT_DONE || event->kind == FLP_EVENT_DROPPED)
+        prepare_ending(journeys, event);
+    return !flp_event_is_derivation(event) || prepare_derivation(journeys, event);
+}
+
+bool flp_journeys_after(struct flp_journeys *journeys, const struct flp_event *event)
+{
+    switch (event->kind) {
+    case FLP_EVENT_BEGIN:
+    case FLP_EVENT_WORKED:
+        return take_span(journeys, event);
+    case FLP_EVENT_BORN:
+        return take_birth(journeys, event);
+    case FLP_EVENT_SENT:
+        journeys->hands.at[event->track].sent = event->item;
+        return enter_stream(journeys, event, event->subject,
+                            flp_lineage_find(journeys->lineage, event->item));
+    case FLP_EVENT_WAIT:
+    case FLP_EVENT_RESUME:
+        note_push(journeys, event);
+        return true;
+    case FLP_EVENT_END:
+        return return_to_stream(journeys, event);
+    case FLP_EVENT_RECEIVED:
+        return take_receipt(journeys, event);
+    case FLP_EVENT_ASYNC_BEGIN:
+        return take_async_begin(journeys, event);
+    case FLP_EVENT_ASYNC_END:
+        return take_async_end(journeys, event);
+    case FLP_EVENT_DERIVED:
+    case FLP_EVENT_JOINED:
+    case FLP_EVENT_PARTED:
+        return finish_derivation(journeys, event);
+    default:
+        return true;
+    }
+}
+
+void flp_journeys_free(struct flp_journeys *journeys)
+{
+    free(journeys->hands.at);
+    flp_map_free(&journeys->async_items);
+    flp_keyed_free(&journeys->reuse);
+}

@@ -1,0 +1,45 @@
+/* Follows the items in flight, adding a leg to their trails at each move. It only notes where they
+ * were. Why is worked out when they arrive, by when the threads have told all that they did. */
+#ifndef FLP_ANALYSIS_JOURNEYS_H
+#define FLP_ANALYSIS_JOURNEYS_H
+
+#include "analysis/why.h"
+#include "model/catalog.h"
+
+/* What a thread has in hand. */
+struct flp_hands {
+    flp_item item; /* the last that it took up */
+    flp_item sent; /* the last that it sent */
+    struct {
+        uint32_t stream; /* 0 unless the thread is between a wait for room and its resumption */
+        size_t depth;
+    } pushing;
+    struct flp_span retold; /* its last FLP_EVENT_WORKED */
+    int64_t retold_end;
+};
+
+struct flp_journeys {
+    const struct flp_catalog *catalog;
+    const struct flp_usage *usage;
+    struct flp_lineage *lineage;
+    struct flp_timelines *timelines;
+    FLP_ARRAY(struct flp_hands) hands; /* by track */
+    struct flp_map async_items;        /* span id to item */
+    FLP_KEYED(struct flp_repeat_row) reuse;
+    struct flp_leg next; /* from a derivation or an ending, for what follows it */
+    struct {
+        flp_item child;
+        int64_t latest;
+        uint32_t awaited;
+    } join;
+};
+
+/* Call these around the summarizer's handling of each event, with `hands` and the timelines'
+ * takers covering the catalog. They fail only for want of memory. After an event that ends an
+ * item, `next` is the leg that would have followed. */
+bool flp_journeys_before(struct flp_journeys *journeys, const struct flp_event *event);
+bool flp_journeys_after(struct flp_journeys *journeys, const struct flp_event *event);
+
+void flp_journeys_free(struct flp_journeys *journeys);
+
+#endif

@@ -1,0 +1,104 @@
+#include "analysis/timeline.h"
+
+#include <stdlib.h>
+
+static struct flp_moment moment_of(const struct flp_slice *slice)
+{
+    return (struct flp_moment){
+        .end = slice->end,
+        .item = slice->item,
+        .stage = slice->stage,
+        .on = slice->doing == FLP_WAITING ? slice->on : 0,
+        .depth = (uint16_t)slice->depth,
+        .doing = (uint8_t)slice->doing,
+        .reason = slice->reason <= FLP_WAIT_PAUSED ? (uint8_t)slice->reason : FLP_WAIT_OTHER,
+    };
+}
+
+bool flp_timelines_add(struct flp_timelines *timelines, uint32_t track,
+                       const struct flp_slice *slice)
+{
+    struct flp_timeline *timeline = &timelines->tracks.at[track];
+    const size_t count = timeline->moments.count;
+    if (!flp_array_reserve(&timeline->moments, count + 2))
+        return false;
+    struct flp_moment *next = timeline->moments.at + count;
+    if (count == 0 || next[-1].end < slice->start) /* a thread not yet heard from is idle */
+        *next++ = (struct flp_moment){ .end = slice->start, .doing = FLP_IDLE };
+    *next++ = moment_of(slice);
+    timeline->moments.count = (size_t)(next - timeline->moments.at);
+    timelines->moment_count += timeline->moments.count - count;
+    return true;
+}
+
+/* The first moment that ends after `time`, found by galloping from the hint. */
+static size_t find(const struct flp_timeline *timeline, int64_t time)
+{
+    const struct flp_moment *moments = timeline->moments.at;
+    const size_t count = timeline->moments.count;
+    size_t low = FLP_MIN(timeline->hint, count), high = low;
+    for (size_t stride = 1; low > 0 && moments[low - 1].end > time; stride *= 2) {
+        high = low - 1;
+        low -= FLP_MIN(stride, low);
+    }
+    for (size_t stride = 1; high < count && moments[high].end <= time; stride *= 2) {
+        low = high + 1;
+        high = FLP_MIN(high + stride, count);
+    }
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (moments[middle].end > time)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+struct flp_moment flp_timelines_at(struct flp_timelines *timelines, uint32_t track, int64_t time,
+                                   const struct flp_activity *now)
+{
+    struct flp_timeline *timeline = &timelines->tracks.at[track];
+    timeline->hint = find(timeline, time);
+    if (timeline->hint < timeline->moments.count)
+        return timeline->moments.at[timeline->hint];
+    if (time < now->cursor)
+        return (struct flp_moment){ .end = now->cursor, .doing = FLP_IDLE };
+    const struct flp_slice open = flp_activity_current(now, INT64_MAX);
+    return moment_of(&open);
+}
+
+static void drop_first(struct flp_timelines *timelines, struct flp_timeline *timeline, size_t count)
+{
+    timelines->moment_count -= count;
+    timeline->moments.count -= count;
+    timeline->hint = 0;
+    if (timeline->moments.count == 0) {
+        free(timeline->moments.at);
+        *timeline = (struct flp_timeline){ 0 };
+    } else {
+        memmove(timeline->moments.at, timeline->moments.at + count,
+                timeline->moments.count * sizeof *timeline->moments.at);
+    }
+}
+
+void flp_timelines_trim(struct flp_timelines *timelines, int64_t time)
+{
+    for (size_t i = 0; i < timelines->tracks.count; i++)
+        drop_first(timelines, &timelines->tracks.at[i], find(&timelines->tracks.at[i], time));
+    timelines->known_from = FLP_MAX(timelines->known_from, time);
+}
+
+void flp_timelines_clear(struct flp_timelines *timelines)
+{
+    if (timelines->moment_count)
+        flp_timelines_trim(timelines, INT64_MAX);
+    timelines->known_from = 0;
+}
+
+void flp_timelines_free(struct flp_timelines *timelines)
+{
+    flp_timelines_clear(timelines);
+    free(timelines->tracks.at);
+    free(timelines->takers.at);
+}
