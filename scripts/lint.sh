@@ -5,7 +5,7 @@ build=$1
 PATH=/usr/bin:$PATH # the distribution's versions: others format and warn differently
 
 files() {
-    find include src tests examples bench scripts -type f -name "$1" | sort
+    find include src tests examples bench scripts python -type f -name "$1" | sort
 }
 
 echo "Includes"
@@ -17,7 +17,7 @@ shellcheck --external-sources run .ci/run scripts/*.sh
 echo "flake8"
 files '*.py' | xargs flake8 --max-line-length 100
 echo "mypy"
-mypy --strict --cache-dir "$build/mypy" --no-error-summary scripts/*.py bench/*.py
+mypy --strict --cache-dir "$build/mypy" --no-error-summary scripts/*.py bench/*.py python/flowprof
 echo "clang-tidy"
 files '*.c' | xargs -P "$(nproc)" -n 4 clang-tidy -p "$build" --quiet 2>&1 |
     { grep -v '^[0-9]* warnings\? generated\.$' || true; }

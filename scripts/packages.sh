@@ -6,11 +6,14 @@ BUILD_PACKAGES=(
     libgstreamer1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
     gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav
 )
-TEST_PACKAGES=(libcmocka-dev python3 g++ binutils zstd libgstreamer-plugins-base1.0-dev)
+TEST_PACKAGES=(
+    libcmocka-dev g++ binutils zstd libgstreamer-plugins-base1.0-dev
+    python3 python3-pip python3-setuptools python3-wheel python3-gi gir1.2-gstreamer-1.0
+)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 HEAVY_PACKAGES=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 LINT_PACKAGES=(clang clang-format clang-tidy shellcheck flake8 mypy liblttng-ust-dev)
-BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools iproute2)
+BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools)
 
 fail() {
     echo "run: $*" >&2

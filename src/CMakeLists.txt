@@ -90,13 +90,12 @@ add_executable(flowprof-cli
     cli/traces.c
     cli/why.c)
 target_link_libraries(flowprof-cli PRIVATE flowprof-core)
-file(RELATIVE_PATH plugin_installed ${CMAKE_INSTALL_FULL_BINDIR}
-     ${CMAKE_INSTALL_FULL_LIBDIR}/flowprof/gstreamer-1.0)
-file(RELATIVE_PATH plugin_built ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${FLOWPROF_PLUGIN_BUILD_DIR})
+file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH built ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 target_compile_definitions(flowprof-cli PRIVATE
-    FLP_PLUGIN_INSTALLED="${plugin_installed}" FLP_PLUGIN_BUILT="${plugin_built}")
+    FLP_LIBRARIES_INSTALLED="${installed}" FLP_LIBRARIES_BUILT="${built}")
 set_target_properties(flowprof-cli PROPERTIES OUTPUT_NAME flowprof)
 
-if(GSTREAMER_FOUND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gstreamer/CMakeLists.txt)
+if(GSTREAMER_FOUND)
     add_subdirectory(gstreamer)
 endif()

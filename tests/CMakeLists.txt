@@ -40,6 +40,7 @@ flowprof_python_test(record e2e/test_record.py)
 flowprof_python_test(record_faults e2e/test_record_faults.py)
 flowprof_python_test(own_file e2e/test_own_file.py LABELS threads)
 flowprof_python_test(packaging e2e/test_packaging.py LABELS unsanitized)
+flowprof_python_test(python e2e/test_python.py LABELS unsanitized)
 flowprof_python_test(arm64 e2e/test_arm64.py LABELS heavy)
 
 # Without libFuzzer the targets are still compiled, so that they cannot rot.
@@ -54,6 +55,6 @@ foreach(target native_file native_payload shared_memory)
     endif()
 endforeach()
 
-if(GSTREAMER_FOUND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gstreamer/CMakeLists.txt)
+if(GSTREAMER_FOUND)
     add_subdirectory(gstreamer)
 endif()

@@ -6,10 +6,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define TRACER "flowprof"
-#define PLUGIN_FILE "libgstflowprof.so"
+#define PLUGIN "flowprof/gstreamer-1.0/libgstflowprof.so"
+#define LIBRARY "libflowprof.so.0"
+#define ENV_LIBRARY "FLOWPROF_LIBRARY"
 
 enum flp_status cli_export_collector(const char *socket_name, uint64_t pool_bytes,
                                      struct flp_error *err)
@@ -48,29 +49,38 @@ static bool add_to_list(const char *variable, char separator, const char *entry)
     return done;
 }
 
-/* The plugin lies at a fixed place relative to this program, installed or in the build tree. */
-static bool find_plugin_folder(char folder[PATH_MAX])
+/* Our libraries lie at a fixed place relative to this program, installed or in the build tree. */
+static bool find_in_libraries(const char *name, char found[PATH_MAX])
 {
-    static const char *const places[] = { FLP_PLUGIN_INSTALLED, FLP_PLUGIN_BUILT };
-    char program[PATH_MAX], plugin[2 * PATH_MAX];
+    static const char *const places[] = { FLP_LIBRARIES_INSTALLED, FLP_LIBRARIES_BUILT };
+    char program[PATH_MAX], path[2 * PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         return false;
     const char *home = dirname(program);
     for (size_t i = 0; i < FLP_COUNT(places); i++) {
-        snprintf(plugin, sizeof plugin, "%s/%s/" PLUGIN_FILE, home, places[i]);
-        if (access(plugin, R_OK) == 0 && realpath(dirname(plugin), folder))
+        snprintf(path, sizeof path, "%s/%s/%s", home, places[i], name);
+        if (realpath(path, found))
             return true;
     }
     return false;
 }
 
+enum flp_status cli_export_library(struct flp_error *err)
+{
+    char library[PATH_MAX];
+    if (find_in_libraries(LIBRARY, library) && setenv(ENV_LIBRARY, library, 0) != 0)
+        return flp_fail_memory(err);
+    return FLP_OK;
+}
+
 enum flp_status cli_export_tracer(bool *found, struct flp_error *err)
 {
-    char folder[PATH_MAX];
-    *found = find_plugin_folder(folder);
+    char plugin[PATH_MAX];
+    *found = find_in_libraries(PLUGIN, plugin);
     /* GStreamer ignores the plain variable when the one with its version is set. */
     const char *path = getenv("GST_PLUGIN_PATH_1_0") ? "GST_PLUGIN_PATH_1_0" : "GST_PLUGIN_PATH";
-    if (*found && !(add_to_list(path, ':', folder) && add_to_list("GST_TRACERS", ';', TRACER)))
+    if (*found &&
+        !(add_to_list(path, ':', dirname(plugin)) && add_to_list("GST_TRACERS", ';', TRACER)))
         return flp_fail_memory(err);
     return FLP_OK;
 }

@@ -10,6 +10,9 @@
 enum flp_status cli_export_collector(const char *socket_name, uint64_t pool_bytes,
                                      struct flp_error *err);
 
+/* Tells bindings, such as the Python module, where libflowprof is, unless the user has. */
+enum flp_status cli_export_library(struct flp_error *err);
+
 /* Adds the GStreamer tracer to the user's own settings, if it was built; sets whether it was. */
 enum flp_status cli_export_tracer(bool *found, struct flp_error *err);
 

@@ -69,6 +69,8 @@ static enum flp_status launch(struct job *job, struct flp_error *err)
     if (status == FLP_OK)
         status = cli_export_collector(job->listener.name, job->request->pool_bytes, err);
     if (status == FLP_OK)
+        status = cli_export_library(err);
+    if (status == FLP_OK)
         status = cli_export_tracer(&job->has_tracer, err);
     return status == FLP_OK ? cli_child_start(&job->child, job->request->command.at, err) : status;
 }

@@ -1,0 +1,198 @@
+"""Record a Python program's stages and items for flowprof.
+
+    with flowprof.span("postprocess", item):
+        ...
+
+Run the program under `flowprof record`. Otherwise these calls do nothing, and items are 0.
+Each call means what its namesake in <flowprof/flowprof.h> does.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import enum
+import functools
+import numbers
+
+from . import _library as _c
+from ._library import available, recording
+
+__all__ = [
+    "Drop", "Item", "Stream", "Wait", "WhenFull", "async_span", "attribute", "available", "born",
+    "counter", "derive", "derive_part", "done", "drop", "metadata", "recording", "release", "span",
+    "wait",
+]
+
+Item = int
+
+
+class Wait(enum.IntEnum):
+    OTHER = 0
+    CLOCK = 1
+    FULL = 2
+    EMPTY = 3
+    POOL = 4
+    DEVICE = 5
+    JOIN = 6
+    PAUSED = 7
+
+
+class Drop(enum.IntEnum):
+    OTHER = 0
+    OVERFLOW = 1
+    LATE = 2
+    RATE = 3
+    FILTER = 4
+    FLUSH = 5
+    ERROR = 6
+
+
+class WhenFull(enum.IntEnum):
+    BLOCKS = 0
+    DROPS_OLDEST = 1
+    DROPS_NEWEST = 2
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
+@functools.lru_cache(maxsize=4096)
+def _stage(name: str) -> int:
+    return _c.stage(_utf8(name), None)
+
+
+@functools.lru_cache(maxsize=4096)
+def _source(name: str) -> int:
+    return _c.source(_utf8(name), None)
+
+
+@functools.lru_cache(maxsize=4096)
+def _key(name: str) -> int:
+    return _c.key(_utf8(name))
+
+
+class Stream:
+    """A queue between stages."""
+
+    def __init__(self, name: str, capacity: int = 0, when_full: WhenFull = WhenFull.BLOCKS,
+                 back_edge: bool = False) -> None:
+        options = _c.StreamOptions(size=ctypes.sizeof(_c.StreamOptions), capacity=capacity,
+                                   when_full=when_full, back_edge=back_edge)
+        self._handle = _c.stream(_utf8(name), options)
+
+    def send(self, item: Item) -> None:
+        """Call this before putting the item in the queue."""
+        if recording():
+            _c.send(self._handle, item)
+
+    def receive(self, item: Item) -> None:
+        if recording():
+            _c.receive(self._handle, item)
+
+
+def _place(where: str | Stream | None) -> int:
+    if isinstance(where, Stream):
+        return where._handle
+    return 0 if where is None else _stage(where)
+
+
+class span(contextlib.ContextDecorator):
+    """Work of a stage on this thread, as a `with` block or a decorator. Across an `await`, other
+    tasks share the thread: use async_span there."""
+
+    def __init__(self, stage: str, item: Item = 0) -> None:
+        self._stage, self._item = _stage(stage), item
+
+    def __enter__(self) -> None:
+        if recording():
+            _c.begin(self._stage, self._item)
+
+    def __exit__(self, *exception: object) -> None:
+        if recording():
+            _c.end()
+
+
+class async_span:
+    """A `with` block of work that occupies no thread, such as an awaited request."""
+
+    def __init__(self, stage: str, item: Item = 0) -> None:
+        self._stage, self._item, self._span = _stage(stage), item, 0
+
+    def __enter__(self) -> None:
+        self._span = _c.async_begin(self._stage, self._item) if recording() else 0
+
+    def __exit__(self, *exception: object) -> None:
+        _c.async_end(self._span)
+
+
+class wait:
+    """A `with` block that is waiting, not work. `on` is a stream or a stage's name."""
+
+    def __init__(self, reason: Wait, on: str | Stream | None = None) -> None:
+        self._reason, self._on = reason, _place(on)
+
+    def __enter__(self) -> None:
+        if recording():
+            _c.wait(self._reason, self._on)
+
+    def __exit__(self, *exception: object) -> None:
+        if recording():
+            _c.resume()
+
+
+def born(source: str, due_ns: int | None = None) -> Item:
+    """A new item. `due_ns` is when a paced source should have had it, by time.monotonic_ns()."""
+    if not recording():
+        return 0
+    return _c.born(_source(source)) if due_ns is None else _c.born_due(_source(source), due_ns)
+
+
+def derive(*parents: Item) -> Item:
+    """An item made from others, which live on until they are released."""
+    if not recording():
+        return 0
+    return _c.derive((ctypes.c_uint64 * len(parents))(*parents), len(parents))
+
+
+def derive_part(whole: Item, index: int) -> Item:
+    """The part of a batch that came from its parent of that index."""
+    return _c.derive_part(whole, index) if recording() else 0
+
+
+def done(sink: str, item: Item) -> None:
+    if recording():
+        _c.done(_stage(sink), item)
+
+
+def drop(where: str | Stream, item: Item, reason: Drop = Drop.OTHER) -> None:
+    if recording():
+        _c.drop(_place(where), item, reason)
+
+
+def release(*items: Item) -> None:
+    for item in items if recording() else ():
+        _c.release(item)
+
+
+def attribute(key: str, value: object) -> None:
+    """Describes this thread's innermost span. What is not a number is stored as text."""
+    if not recording():
+        return
+    if isinstance(value, numbers.Integral) and -2**63 <= int(value) < 2**63:
+        _c.attribute_int(_key(key), int(value))
+    elif isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
+        _c.attribute_real(_key(key), float(value))
+    else:
+        _c.attribute_text(_key(key), _utf8(str(value)))
+
+
+def counter(name: str, value: float) -> None:
+    if recording():
+        _c.counter(_key(name), float(value))
+
+
+def metadata(key: str, value: object) -> None:
+    """Describes the whole run."""
+    _c.metadata(_utf8(key), _utf8(str(value)))
