@@ -119,8 +119,8 @@ static inline void flp_send(flp_stream stream, flp_item item);
 /* This thread took the item from `stream`. Beginning a span on the item implies it. */
 static inline void flp_receive(flp_stream stream, flp_item item);
 
-/* The item ends at `sink`. Inside a span of `sink` it arrived when that span began, otherwise
- * it arrives now. */
+/* The item ends at `sink`. It arrives now, unless a span of `sink` is open: then it arrived as that
+ * span began, or as the last span inside it that named an item ended. */
 static inline void flp_done(flp_stage sink, flp_item item);
 
 /* The item ends without reaching a sink. */

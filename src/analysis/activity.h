@@ -24,6 +24,7 @@ struct flp_slice {
 /* Neither `self_ns` nor `nested_ns` includes waiting. */
 struct flp_span {
     int64_t start;
+    int64_t reached; /* its start, or the end of the last span inside it that named an item */
     uint64_t self_ns, nested_ns;
     flp_item item;
     flp_item owner; /* its item, or else that of the nearest span around it that has one */
@@ -91,8 +92,10 @@ static FLP_ALWAYS_INLINE void flp_activity_close(struct flp_activity *activity,
                                                  struct flp_span span, struct flp_step *step)
 {
     struct flp_span *parent = flp_activity_top(activity);
-    if (parent)
+    if (parent) {
         parent->nested_ns += span.self_ns + span.nested_ns;
+        parent->reached = span.item ? activity->cursor : parent->reached;
+    }
     step->closed = span;
     step->outcome = FLP_SPAN_CLOSED;
 }
@@ -103,6 +106,7 @@ static FLP_ALWAYS_INLINE struct flp_span flp_span_of(const struct flp_event *eve
 {
     return (struct flp_span){
         .start = around->end,
+        .reached = around->end,
         .item = event->item,
         .owner = event->item ? event->item : around->item,
         .stage = event->subject,
@@ -229,14 +233,15 @@ static FLP_ALWAYS_INLINE bool flp_activity_apply(struct flp_activity *activity,
     return true;
 }
 
-/* When the item of FLP_EVENT_DONE reached its sink: as the sink's span began, if it is open. */
+/* When the item of FLP_EVENT_DONE reached its sink: as the sink's span began, if that is open.
+ * Other stages that worked on it from inside that span, as probes do, still came first. */
 static inline int64_t flp_activity_arrival(const struct flp_activity *activity,
                                            const struct flp_event *done)
 {
     for (size_t i = activity->open.count; i-- > 0;) {
         const struct flp_span *span = &activity->open.at[i];
         if (span->stage == done->subject && (span->item == done->item || span->item == 0))
-            return span->start;
+            return span->reached;
     }
     return done->time;
 }

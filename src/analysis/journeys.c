@@ -58,7 +58,7 @@ static void note_taker(struct flp_journeys *journeys, const struct flp_leg *from
                        const struct flp_leg *to)
 {
     if (!from->stream || to->kind == FLP_LEG_IN_STREAM ||
-        journeys->hands.at[to->track].pushing.stream == from->stream)
+        journeys->hands.at[to->track].borrowed.item)
         return;
     struct flp_taker *taker = &journeys->timelines->takers.at[from->stream];
     taker->track = to->track;
@@ -93,6 +93,24 @@ static struct flp_leg current_span(const struct flp_journeys *journeys, uint32_t
     };
 }
 
+/* A span that a sender runs in the middle of a push, as a probe does, is no receipt: it borrows
+ * the item from the stream until it ends. */
+static void borrow_if_pushing(struct flp_journeys *journeys, const struct flp_event *begin,
+                              const struct flp_leg *from)
+{
+    if (!from || from->kind != FLP_LEG_IN_STREAM || from->track != begin->track)
+        return;
+    struct flp_hands *hands = &journeys->hands.at[begin->track];
+    const struct flp_activity *activity = activity_of(journeys, begin->track);
+    const size_t depth = activity->open.count - 1;
+    const struct flp_span *around = depth > 0 ? &activity->open.at[depth - 1] : NULL;
+    if (hands->pushing || (around && around->owner && around->start >= from->start)) {
+        hands->borrowed.item = begin->item;
+        hands->borrowed.stream = from->stream;
+        hands->borrowed.depth = depth;
+    }
+}
+
 static bool take_span(struct flp_journeys *journeys, const struct flp_event *event)
 {
     struct flp_hands *hands = &journeys->hands.at[event->track];
@@ -103,8 +121,10 @@ static bool take_span(struct flp_journeys *journeys, const struct flp_event *eve
     }
     if (!event->item)
         return true;
-    const bool ok = move(journeys, flp_lineage_find(journeys->lineage, event->item),
-                         current_span(journeys, event->track));
+    struct flp_live_item *item = flp_lineage_find(journeys->lineage, event->item);
+    if (event->kind == FLP_EVENT_BEGIN)
+        borrow_if_pushing(journeys, event, whereabouts(item));
+    const bool ok = move(journeys, item, current_span(journeys, event->track));
     hands->item = event->item;
     return ok;
 }
@@ -127,25 +147,17 @@ static bool enter_stream(struct flp_journeys *journeys, const struct flp_event *
     return move(journeys, item, leg);
 }
 
-/* A span that a sender runs in the middle of a push, as a probe does, only borrows the item. */
-static bool return_to_stream(struct flp_journeys *journeys, const struct flp_event *end)
+static bool return_borrowed(struct flp_journeys *journeys, const struct flp_event *end)
 {
-    const struct flp_hands *hands = &journeys->hands.at[end->track];
-    if (!hands->pushing.stream ||
-        activity_of(journeys, end->track)->open.count != hands->pushing.depth)
+    struct flp_hands *hands = &journeys->hands.at[end->track];
+    if (!hands->borrowed.item ||
+        activity_of(journeys, end->track)->open.count > hands->borrowed.depth)
         return true;
-    struct flp_live_item *item = flp_lineage_find(journeys->lineage, hands->sent);
+    struct flp_live_item *item = flp_lineage_find(journeys->lineage, hands->borrowed.item);
     const struct flp_leg *from = whereabouts(item);
-    const bool borrowed = from && from->kind == FLP_LEG_ON_TRACK && from->track == end->track;
-    return !borrowed || enter_stream(journeys, end, hands->pushing.stream, item);
-}
-
-static void note_push(struct flp_journeys *journeys, const struct flp_event *event)
-{
-    struct flp_hands *hands = &journeys->hands.at[event->track];
-    const bool blocks = event->kind == FLP_EVENT_WAIT && event->detail == FLP_WAIT_FULL;
-    hands->pushing.stream = blocks ? event->subject : 0;
-    hands->pushing.depth = activity_of(journeys, event->track)->open.count;
+    const bool still_here = from && from->kind == FLP_LEG_ON_TRACK && from->track == end->track;
+    hands->borrowed.item = 0;
+    return !still_here || enter_stream(journeys, end, hands->borrowed.stream, item);
 }
 
 /* A span that names no item, and takes this one, has been working toward it since it began. */
@@ -295,15 +307,15 @@ bool flp_journeys_after(struct flp_journeys *journeys, const struct flp_event *e
     case FLP_EVENT_BORN:
         return take_birth(journeys, event);
     case FLP_EVENT_SENT:
-        journeys->hands.at[event->track].sent = event->item;
         return enter_stream(journeys, event, event->subject,
                             flp_lineage_find(journeys->lineage, event->item));
     case FLP_EVENT_WAIT:
     case FLP_EVENT_RESUME:
-        note_push(journeys, event);
+        journeys->hands.at[event->track].pushing =
+            event->kind == FLP_EVENT_WAIT && event->detail == FLP_WAIT_FULL;
         return true;
     case FLP_EVENT_END:
-        return return_to_stream(journeys, event);
+        return return_borrowed(journeys, event);
     case FLP_EVENT_RECEIVED:
         return take_receipt(journeys, event);
     case FLP_EVENT_ASYNC_BEGIN:

@@ -9,11 +9,12 @@
 /* What a thread has in hand. */
 struct flp_hands {
     flp_item item; /* the last that it took up */
-    flp_item sent; /* the last that it sent */
+    bool pushing;  /* it is between a wait for room in a stream and its resumption */
     struct {
-        uint32_t stream; /* 0 unless the thread is between a wait for room and its resumption */
+        flp_item item; /* 0 if there is none */
+        uint32_t stream;
         size_t depth;
-    } pushing;
+    } borrowed;
     struct flp_span retold; /* its last FLP_EVENT_WORKED */
     int64_t retold_end;
 };

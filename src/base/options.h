@@ -6,6 +6,7 @@
 
 #include <flowprof/error.h>
 
+#include <stdbool.h>
 #include <string.h>
 
 #define FLP_OPTIONS_MAX_BYTES 4096
@@ -22,10 +23,10 @@ static inline enum flp_status flp_options_copy(void *out, size_t out_size, const
     if (size < sizeof size || size > FLP_OPTIONS_MAX_BYTES)
         return FLP_ERR_ARGUMENT;
     memcpy(out, in, FLP_MIN(size, out_size));
-    for (size_t i = out_size; i < size; i++)
-        if (((const unsigned char *)in)[i] != 0)
-            return FLP_ERR_UNSUPPORTED;
-    return FLP_OK;
+    static const char zeros[FLP_OPTIONS_MAX_BYTES];
+    const bool asks_for_more =
+        size > out_size && memcmp((const char *)in + out_size, zeros, size - out_size) != 0;
+    return asks_for_more ? FLP_ERR_UNSUPPORTED : FLP_OK;
 }
 
 #endif

@@ -57,7 +57,8 @@ class Installed(Case):
 
     def test_find_package(self):
         (self.folder / "CMakeLists.txt").write_text(
-            "cmake_minimum_required(VERSION 3.16)\nproject(user C)\nfind_package(flowprof REQUIRED)\n"
+            "cmake_minimum_required(VERSION 3.16)\nproject(user C)\n"
+            "find_package(flowprof REQUIRED)\n"
             f"add_executable(user {SOURCE}/examples/own_file.c)\n"
             "target_link_libraries(user flowprof::trace)\n")
         self.run_program("cmake", "-G", "Ninja", "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}")

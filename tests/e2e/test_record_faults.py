@@ -39,7 +39,7 @@ class Faults(Case):
 
     def test_a_killed_collector_leaves_the_application_running_and_the_file_readable(self):
         process = self.start("spans=1000", "prompt", "spans=5000000", "forks=1", "prompt")
-        wait_until(lambda: "1,000 spans" in self.flowprof(self.trace, status=None).stdout, "a flush")
+        wait_until(lambda: "1,000 spans" in self.flowprof(self.trace, status=None).stdout, "flush")
         process.kill()
         process.wait()
         self.assertTrue(self.go_on(process).strip().isdigit())
@@ -95,8 +95,9 @@ class Faults(Case):
         self.assertEqual({stage["name"] for stage in summary["stages"]},
                          {"(unnamed)", "n" * 1023, "no size", "(unknown)"})
         health = summary["health"]
-        self.assertEqual((health["stray_ends"], health["unfinished_spans"], health["spans_too_deep"]),
-                         (1, 4096, 904))
+        self.assertEqual(
+            (health["stray_ends"], health["unfinished_spans"], health["spans_too_deep"]),
+            (1, 4096, 904))
 
     def test_a_full_table_of_names_is_reported(self):
         done = self.record(WORKLOAD, "names=10000", "spans=4")

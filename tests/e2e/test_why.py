@@ -105,6 +105,11 @@ class Kinds(MadeUp):
         self.assertEqual(self.parts("cam:0"),
                          [("work probe", 3), ("queue detect q", 7), ("work detect", 2)])
 
+    def test_a_probe_in_front_of_a_sink_comes_before_the_arrival(self):
+        self.a.born(0, "cam", 1).begin(0, "screen", 1).span(0, 4, "probe", 1).span(4, 6, "upload")
+        self.a.done(9, "screen", 1).end(9)
+        self.assertEqual(self.parts("cam:0"), [("work probe", 4)])
+
     def test_threads_that_block_each_other_give_unknown(self):
         self.a.born(0, "cam", 1).send(0, "q", 1).receive(0, "back", 8).wait(0, 9, "full", "q")
         self.b.wait(0, 9, "full", "back").receive(9, "q", 1).done(9, "out", 1)
@@ -172,8 +177,9 @@ class Populations(MadeUp):
 
     def test_a_rare_stall_stands_out_from_a_steady_cost(self):
         causes = self.why()["paths"][0]["causes"]
-        self.assertEqual([(c["stage"], c["mean_ns"], c["typical_ns"], c["tail_ns"]) for c in causes],
-                         [("steady", 10 * MS, 10 * MS, 10 * MS), ("rare", 4 * MS, 0, 400 * MS)])
+        self.assertEqual(
+            [(c["stage"], c["mean_ns"], c["typical_ns"], c["tail_ns"]) for c in causes],
+            [("steady", 10 * MS, 10 * MS, 10 * MS), ("rare", 4 * MS, 0, 400 * MS)])
         self.assertIn("with 400 ms more spent being processed by `rare`", self.text().stdout)
 
     def test_the_slowest_and_each_way_to_name_an_item(self):
@@ -183,7 +189,7 @@ class Populations(MadeUp):
         self.assertRegex(self.text("--slowest", "2").stdout, r"cam:50 +out +50.0 s +310 ms +rare")
         for name in "cam:120", "120", "1120":
             self.assertEqual(self.why("--item", name)["items"], items[:1])
-        self.assertRegex(self.text("--item", "cam:120").stdout, r"10.0 ms +500 ms +\| #{31}\| +rare")
+        self.assertRegex(self.text("--item", "120").stdout, r"10.0 ms +500 ms +\| #{31}\| +rare")
 
     def test_a_deadline_counts_only_what_is_over_it(self):
         for deadline, misses, first in ("10ms", 2, "rare"), ("9999us", 200, "steady"):

@@ -70,7 +70,7 @@ class Simulation:
         track.begin(self.now, stage, item["id"])
         yield length
         track.end(self.now)
-        item["origins"] = [(*origin[:2], {**origin[2], stage: length}) for origin in item["origins"]]
+        item["origins"] = [(*birth, {**work, stage: length}) for *birth, work in item["origins"]]
 
     def source(self, name, output):
         track = self.trace.thread(name)

@@ -31,7 +31,9 @@ static void *record_and_unload(void *path)
 
 int main(int argc, char **argv)
 {
-    void *failure = argc == 2 ? NULL : argv;
+    if (argc != 2)
+        return 2;
+    void *failure = NULL;
     for (int i = 0; i < 3 && !failure; i++) {
         pthread_t thread;
         if (pthread_create(&thread, NULL, record_and_unload, argv[1]) ||

@@ -68,8 +68,8 @@ def file_header(version=1):
 
 def chunk(kind, sequence, payload, start, watermark):
     stored = payload and _through_zstd(_zstd.ZSTD_compress, payload, len(payload) * 2 + 99, 1)
-    return _sealed(b"\x89FLC" + kind + struct.pack(
-        "<IIIqqQ", sequence, len(stored), len(payload), start, watermark, checksum(stored))) + stored
+    fields = sequence, len(stored), len(payload), start, watermark, checksum(stored)
+    return _sealed(b"\x89FLC" + kind + struct.pack("<IIIqqQ", *fields)) + stored
 
 
 class _State:

@@ -36,8 +36,7 @@ static bool is_sealed(const uint8_t *header, size_t size)
 
 void flp_native_header_store(uint8_t out[FLP_NATIVE_HEADER_BYTES])
 {
-    static const uint8_t magic[] = FLP_NATIVE_MAGIC;
-    memcpy(out, magic, FLP_NATIVE_MAGIC_BYTES);
+    flp_store_le64(out, flp_load_le64((const uint8_t *)FLP_NATIVE_MAGIC));
     flp_store_le32(out + 8, FLP_NATIVE_VERSION);
     seal(out, FLP_NATIVE_HEADER_BYTES);
 }
@@ -51,8 +50,7 @@ bool flp_native_header_load(const uint8_t in[FLP_NATIVE_HEADER_BYTES], uint32_t 
 
 void flp_chunk_store(uint8_t out[FLP_CHUNK_HEADER_BYTES], const struct flp_chunk *chunk)
 {
-    static const uint8_t sync[] = FLP_CHUNK_SYNC;
-    memcpy(out, sync, FLP_CHUNK_SYNC_BYTES);
+    flp_store_le32(out, flp_load_le32((const uint8_t *)FLP_CHUNK_SYNC));
     flp_store_le32(out + 4, chunk->type);
     flp_store_le32(out + 8, chunk->sequence);
     flp_store_le32(out + 12, chunk->stored_size);
