@@ -8,8 +8,9 @@ from harness.figures import Row, Sample, Unknown, interleave
 from harness.flowprof import Bench, require, require_items
 from harness.process import Command, Outcome, run
 
-BUFFERS = 30_000
-BUFFERS_FOR_LATENCY = 2_000
+BUFFERS = 12_000
+BUFFERS_FOR_LATENCY = 800
+ROUNDS_FACTOR = 3  # a small difference of large times needs many short runs, close together
 IDENTITIES = 10
 
 
@@ -84,7 +85,8 @@ def measure_pipeline(bench: Bench, pipeline: Pipeline) -> list[Row]:
     # The first runs build the registries, which would count as starting up.
     interleave(1, *(partial(cost, tracer, 1) for tracer in (untraced, empty_hooks, flowprof)))
     bare, empty, ours, stock = interleave(
-        bench.rounds, partial(cost, untraced, BUFFERS), partial(cost, empty_hooks, BUFFERS),
+        bench.rounds * ROUNDS_FACTOR,
+        partial(cost, untraced, BUFFERS), partial(cost, empty_hooks, BUFFERS),
         partial(cost, flowprof, BUFFERS), partial(cost, latency, BUFFERS_FOR_LATENCY))
     we_add, stock_adds = ours["all_ns"] - bare["all_ns"], stock["all_ns"] - bare["all_ns"]
     push = f"Push, {pipeline.name}"

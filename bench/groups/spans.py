@@ -53,6 +53,8 @@ def measure(bench: Bench) -> list[Row]:
         Row("Span on its thread: LTTng", by_lttng["thread_ns"], "ns"),
         Row("Span on its thread: flowprof / counter reads", thread / counter["thread_ns"], "x",
             at_most=1.3),
+        Row("Span on its thread: Tracy / counter reads",
+            by_tracy["thread_ns"] / counter["thread_ns"], "x"),
         Row("Span on its thread: Tracy / flowprof", by_tracy["thread_ns"] / thread, "x",
             at_least=1.8),
         Row("Span on its thread: LTTng / flowprof", by_lttng["thread_ns"] / thread, "x",
