@@ -100,11 +100,12 @@ static FLP_ALWAYS_INLINE void flp_activity_close(struct flp_activity *activity,
     step->outcome = FLP_SPAN_CLOSED;
 }
 
-/* `around` is the slice that the span interrupts. */
-static FLP_ALWAYS_INLINE struct flp_span flp_span_of(const struct flp_event *event,
-                                                     const struct flp_slice *around)
+/* `around` is the slice that the span interrupts. In place, since gcc copies a returned struct
+ * with wide loads, which stall on the narrow stores that built it. */
+static FLP_ALWAYS_INLINE void flp_span_init(struct flp_span *span, const struct flp_event *event,
+                                            const struct flp_slice *around)
 {
-    return (struct flp_span){
+    *span = (struct flp_span){
         .start = around->end,
         .reached = around->end,
         .item = event->item,
@@ -127,7 +128,7 @@ static FLP_ALWAYS_INLINE bool flp_activity_begin(struct flp_activity *activity,
     }
     struct flp_span *span = flp_array_push(&activity->open);
     if (span)
-        *span = flp_span_of(event, &step->slice);
+        flp_span_init(span, event, &step->slice);
     return span != NULL;
 }
 
@@ -155,7 +156,8 @@ static inline void flp_activity_worked(struct flp_activity *activity, const stru
 {
     const int64_t ns = flp_activity_claim(activity, event), start = event->time - ns;
     step->slice = flp_activity_advance(activity, start);
-    struct flp_span span = flp_span_of(event, &step->slice);
+    struct flp_span span;
+    flp_span_init(&span, event, &step->slice);
     span.self_ns = (uint64_t)ns;
     step->retold = (struct flp_slice){ .start = start,
                                        .end = event->time,

@@ -26,8 +26,9 @@ static bool is_blocked(const struct flp_blame *blame, const struct flp_moment *m
 
 /* Why an item in `stream` waits, if its consumer's thread is doing this and is not blocked.
  * `consumer` is 0 where the caller will fill it in. */
-static struct flp_cause cause_behind(const struct flp_blame *blame, const struct flp_moment *moment,
-                                     uint32_t stream, uint32_t consumer)
+static FLP_ALWAYS_INLINE struct flp_cause cause_behind(const struct flp_blame *blame,
+                                                       const struct flp_moment *moment,
+                                                       uint32_t stream, uint32_t consumer)
 {
     if (moment->doing == FLP_IDLE)
         return (struct flp_cause){ FLP_CAUSE_WAKE, consumer, 0 };
@@ -54,8 +55,8 @@ static struct flp_cause cause_behind(const struct flp_blame *blame, const struct
 
 /* The cause that holds from `time` on for what waits on `track`, following blockages downstream.
  * It lasts until `end` at most. */
-static struct flp_part piece_behind(const struct flp_blame *blame, uint32_t track, uint32_t stream,
-                                    int64_t time, int64_t end)
+static FLP_ALWAYS_INLINE struct flp_part piece_behind(const struct flp_blame *blame, uint32_t track,
+                                                      uint32_t stream, int64_t time, int64_t end)
 {
     struct flp_cause cause = unknown;
     uint32_t consumer = 0;
@@ -78,7 +79,8 @@ static struct flp_part piece_behind(const struct flp_blame *blame, uint32_t trac
 }
 
 /* Adds to the total of the piece's cause, and removes a total that comes to nothing. */
-static bool add_to_totals(struct flp_parts *totals, struct flp_cause cause, int64_t ns)
+static FLP_ALWAYS_INLINE bool add_to_totals(struct flp_parts *totals, struct flp_cause cause,
+                                            int64_t ns)
 {
     for (size_t i = 0; i < totals->count; i++) {
         if (!flp_same_cause(totals->at[i].cause, cause))
@@ -153,7 +155,8 @@ struct walk {
     uint32_t join_stage, awaited;
 };
 
-static bool emit(struct walk *walk, struct flp_cause cause, uint32_t stream, int64_t ns)
+static FLP_ALWAYS_INLINE bool emit(struct walk *walk, struct flp_cause cause, uint32_t stream,
+                                   int64_t ns)
 {
     if (ns == 0)
         return true;
@@ -190,8 +193,10 @@ static bool is_for_this_item(const struct flp_leg *leg, bool attended,
 }
 
 /* What would keep a queued item waiting is, for the thread's own item, work or holding. */
-static struct flp_cause own_cause(const struct walk *walk, const struct flp_leg *leg,
-                                  const struct flp_moment *moment, struct flp_cause behind)
+static FLP_ALWAYS_INLINE struct flp_cause own_cause(const struct walk *walk,
+                                                    const struct flp_leg *leg,
+                                                    const struct flp_moment *moment,
+                                                    struct flp_cause behind)
 {
     if (behind.kind == FLP_CAUSE_QUEUE &&
         !(moment->doing == FLP_WAITING && moment->reason == FLP_WAIT_POOL))

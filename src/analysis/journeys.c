@@ -14,8 +14,8 @@ static const struct flp_leg *whereabouts(const struct flp_live_item *item)
     return NULL;
 }
 
-static bool extend(struct flp_journeys *journeys, struct flp_live_item *item,
-                   const struct flp_leg *leg)
+static FLP_ALWAYS_INLINE bool extend(struct flp_journeys *journeys, struct flp_live_item *item,
+                                     const struct flp_leg *leg)
 {
     for (uint32_t i = 0; i < item->strand_count; i++) {
         struct flp_leg **trail = &item->strands[i].trail;
@@ -41,7 +41,8 @@ static bool is_attended(const struct flp_journeys *journeys, const struct flp_le
 }
 
 /* A leg that starts now, inside whatever span the thread has open. */
-static struct flp_leg leg_here(const struct flp_journeys *journeys, const struct flp_event *event)
+static FLP_ALWAYS_INLINE struct flp_leg leg_here(const struct flp_journeys *journeys,
+                                                 const struct flp_event *event)
 {
     const struct flp_activity *activity = activity_of(journeys, event->track);
     const struct flp_span *top = flp_activity_top(activity);
@@ -65,7 +66,8 @@ static void note_taker(struct flp_journeys *journeys, const struct flp_leg *from
     taker->stage = to->stage ? to->stage : taker->stage;
 }
 
-static bool move(struct flp_journeys *journeys, struct flp_live_item *item, struct flp_leg leg)
+static FLP_ALWAYS_INLINE bool move(struct flp_journeys *journeys, struct flp_live_item *item,
+                                   struct flp_leg leg)
 {
     const struct flp_leg *from = whereabouts(item);
     if (!from)
@@ -78,7 +80,8 @@ static bool move(struct flp_journeys *journeys, struct flp_live_item *item, stru
 
 /* The span that the thread is in, or has only just told of, as the leg of an item that it works
  * on. It starts at 0 if there is none. */
-static struct flp_leg current_span(const struct flp_journeys *journeys, uint32_t track)
+static FLP_ALWAYS_INLINE struct flp_leg current_span(const struct flp_journeys *journeys,
+                                                     uint32_t track)
 {
     const struct flp_activity *activity = activity_of(journeys, track);
     const struct flp_hands *hands = &journeys->hands.at[track];

@@ -2,35 +2,6 @@
 
 #include <stdlib.h>
 
-static struct flp_moment moment_of(const struct flp_slice *slice)
-{
-    return (struct flp_moment){
-        .end = slice->end,
-        .item = slice->item,
-        .stage = slice->stage,
-        .on = slice->doing == FLP_WAITING ? slice->on : 0,
-        .depth = (uint16_t)slice->depth,
-        .doing = (uint8_t)slice->doing,
-        .reason = slice->reason <= FLP_WAIT_PAUSED ? (uint8_t)slice->reason : FLP_WAIT_OTHER,
-    };
-}
-
-bool flp_timelines_add(struct flp_timelines *timelines, uint32_t track,
-                       const struct flp_slice *slice)
-{
-    struct flp_timeline *timeline = &timelines->tracks.at[track];
-    const size_t count = timeline->moments.count;
-    if (!flp_array_reserve(&timeline->moments, count + 2))
-        return false;
-    struct flp_moment *next = timeline->moments.at + count;
-    if (count == 0 || next[-1].end < slice->start) /* a thread not yet heard from is idle */
-        *next++ = (struct flp_moment){ .end = slice->start, .doing = FLP_IDLE };
-    *next++ = moment_of(slice);
-    timeline->moments.count = (size_t)(next - timeline->moments.at);
-    timelines->moment_count += timeline->moments.count - count;
-    return true;
-}
-
 /* The first moment that ends after `time`, found by galloping from the hint. */
 static size_t find(const struct flp_timeline *timeline, int64_t time)
 {
@@ -65,7 +36,7 @@ struct flp_moment flp_timelines_at(struct flp_timelines *timelines, uint32_t tra
     if (time < now->cursor)
         return (struct flp_moment){ .end = now->cursor, .doing = FLP_IDLE };
     const struct flp_slice open = flp_activity_current(now, INT64_MAX);
-    return moment_of(&open);
+    return flp_moment_of(&open);
 }
 
 static void drop_first(struct flp_timelines *timelines, struct flp_timeline *timeline, size_t count)

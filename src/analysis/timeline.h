@@ -31,9 +31,36 @@ struct flp_timelines {
     int64_t known_from;
 };
 
-/* `tracks` must cover the track. Fails only for want of memory. */
-bool flp_timelines_add(struct flp_timelines *timelines, uint32_t track,
-                       const struct flp_slice *slice);
+static FLP_ALWAYS_INLINE struct flp_moment flp_moment_of(const struct flp_slice *slice)
+{
+    return (struct flp_moment){
+        .end = slice->end,
+        .item = slice->item,
+        .stage = slice->stage,
+        .on = slice->doing == FLP_WAITING ? slice->on : 0,
+        .depth = (uint16_t)slice->depth,
+        .doing = (uint8_t)slice->doing,
+        .reason = slice->reason <= FLP_WAIT_PAUSED ? (uint8_t)slice->reason : FLP_WAIT_OTHER,
+    };
+}
+
+/* `tracks` must cover the track. Fails only for want of memory. Inline, so that the caller's slice
+ * can stay in registers. */
+static FLP_ALWAYS_INLINE bool flp_timelines_add(struct flp_timelines *timelines, uint32_t track,
+                                                const struct flp_slice *slice)
+{
+    struct flp_timeline *timeline = &timelines->tracks.at[track];
+    const size_t count = timeline->moments.count;
+    if (!flp_array_reserve(&timeline->moments, count + 2))
+        return false;
+    struct flp_moment *next = timeline->moments.at + count;
+    if (count == 0 || next[-1].end < slice->start) /* a thread not yet heard from is idle */
+        *next++ = (struct flp_moment){ .end = slice->start, .doing = FLP_IDLE };
+    *next++ = flp_moment_of(slice);
+    timeline->moments.count = (size_t)(next - timeline->moments.at);
+    timelines->moment_count += timeline->moments.count - count;
+    return true;
+}
 
 /* The moment that holds `time`, which is not before `known_from`. Past the last one it is what
  * the track is doing `now`, with no end. */
