@@ -12,6 +12,7 @@ add_library(gstflowprof MODULE
     output.c
     plugin.c
     port.c
+    probe.c
     pull.c
     push.c
     recording.c

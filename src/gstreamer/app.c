@@ -23,6 +23,9 @@ static void make_way_for_app(struct thread *thread)
     if (!call || call->cargo != CARGO_BUFFER)
         return;
     call->app_asked = true;
+    /* Inside a wait for the stream, a span only borrows the item and does not receive it. */
+    if (call->record == CALL_BARE)
+        flp_wait(FLP_WAIT_FULL, call->inlet->in.stream);
     const int64_t now = (int64_t)gst_util_get_timestamp() - hook_time_start;
     if (call->record != CALL_SPAN || now < thread->since)
         return;

@@ -1,14 +1,12 @@
 /* Buffers on the move. A push is an output of one element, and then a call into the next. */
 #include "gstreamer/hooks.h"
 #include "gstreamer/output.h"
+#include "gstreamer/probe.h"
 #include "gstreamer/sink.h"
 #include "gstreamer/stream.h"
 
 /* Properties can change while a pipeline runs, and are too slow to read for every buffer. */
 #define REVIEW_INTERVAL MILLISECONDS(1000)
-
-/* Far more CPU time than it takes to queue a buffer. */
-#define NOTABLE_PROBE MICROSECONDS(250)
 
 /* ---- Leaving ---- */
 
@@ -141,17 +139,12 @@ static void enter_stream(struct thread *thread, const struct transfer *transfer,
 {
     struct call *call = thread_top(thread);
     const flp_stream stream = stream_of(call->inlet);
-    admit(call, transfer, true, now);
-    if (!probed) {
+    const bool sends_later = probed && probe_has_stage(call->inlet);
+    admit(call, transfer, !sends_later, now);
+    if (probed)
+        probe_enter(thread, sends_later, now);
+    else
         thread_begin_wait(thread, stream, now);
-        return;
-    }
-    /* The application's probes run first, and what they compute is not waiting. */
-    if (!call->sleep.is_waiting)
-        call->sleep = waiting_for(FLP_WAIT_FULL, stream);
-    call->record = CALL_BARE;
-    call->inlet->in.probing = call->serial;
-    thread_start_stretch(thread, now);
 }
 
 static void enter_stage(struct thread *thread, const struct transfer *transfer, int64_t now)
@@ -260,22 +253,6 @@ static void end_undelivered(const struct call *call, GstFlowReturn flow)
         flp_drop(call->pusher, call->item, drop_reason_of(flow));
 }
 
-/* A stream has no span to hide a probe's work in, so that work gets a stage of its own. */
-static void describe_probes(const struct call *call)
-{
-    const struct element *element = call->inlet->element;
-    call->inlet->in.probing = 0;
-    if (call->self_ns < NOTABLE_PROBE || call->app_asked)
-        return;
-    g_autofree char *name = g_strconcat(element->name, ".probe", NULL);
-    const struct flp_stage_opts opts = {
-        .size = sizeof opts,
-        .scope = element->scope,
-        .type = "pad probe",
-    };
-    flp_worked(flp_declare_stage(name, &opts), 0, (uint64_t)call->self_ns);
-}
-
 void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
 {
     struct call *call = thread_returning(pad, CARGO_BUFFER);
@@ -291,8 +268,8 @@ void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
         sink_leave(thread, flow, now);
     else
         thread_end_stretch(thread, now);
-    if (call->record == CALL_BARE)
-        describe_probes(call);
+    if (call->record == CALL_BARE || call->record == CALL_PROBE)
+        probe_leave(call);
     if (call->serial)
         settle_input(call, flow);
     else if (call->record == CALL_PASSING && call->item && !call->passed_on)

@@ -167,9 +167,9 @@ static bool stretch_runs_on(const struct thread *thread, const struct call *call
 void thread_close_call(struct thread *thread, GstFlowReturn flow, int64_t now)
 {
     const struct call *call = &thread->calls[--thread->depth];
-    if (call->record == CALL_SPAN)
+    if (call->record == CALL_SPAN || call->record == CALL_PROBE)
         flp_end();
-    else if (call->record == CALL_WAIT)
+    else if (call->record == CALL_WAIT || (call->record == CALL_BARE && call->app_asked))
         flp_resume();
     port_unref(call->inlet);
 

@@ -14,6 +14,7 @@ enum call_record {
     CALL_PASSING, /* nothing: it has reached a ghost pad, or no pad */
     CALL_SILENT,  /* nothing: a minor event, as a rule over at once */
     CALL_BARE,    /* nothing, though it has reached a stream: any wait is described afterwards */
+    CALL_PROBE,   /* a span of the probes before a stream */
     CALL_SPAN,
     CALL_WAIT
 };

@@ -48,7 +48,9 @@ class Applications(Case):
         self.assertNotIn("pad probe", [row["type"] for row in run.summary["stages"]])
 
     def test_probe_before_a_queue_is_not_waiting(self):
-        self.assertMs(self.scenario("probe-without-span").stage("q.probe")["p50_ns"], 4.5, 20)
+        probe = self.scenario("probe-without-span").stage("q.probe")
+        self.assertEqual(probe["calls"], 30)
+        self.assertMs(probe["p50_ns"], 4.5, 20)
 
     def test_span_in_the_callback_of_an_appsink_that_keeps_time(self):
         run = self.scenario("sample-callback")
