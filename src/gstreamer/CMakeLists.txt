@@ -11,6 +11,7 @@ add_library(gstflowprof MODULE
     join.c
     output.c
     plugin.c
+    pool.c
     port.c
     probe.c
     pull.c

@@ -206,8 +206,11 @@ flp_item filter_emit(struct output *output)
     if (!match.input)
         return flp_born(element->stage);
     take_inputs(output, match);
+    output->from_pool &= !match.verbatim;
     if (output->own_thread)
         describe_service(output, match.inlet);
+    else
+        output_describe_call(output);
     if (output->own_thread || current)
         element->threaded = output->own_thread;
     /* A batch of one was no join, and a part of it would be taken from an earlier one. */

@@ -1,5 +1,7 @@
 #include "gstreamer/output.h"
 
+#include "gstreamer/pool.h"
+
 void output_take(struct output *output, struct port *inlet, struct input *input)
 {
     struct lineage *lineage = &output->thread->lineage;
@@ -34,6 +36,31 @@ int64_t output_cpu_ns(const struct output *output)
     return output->now - output->thread->since - thread_slept(output->thread, output->now);
 }
 
+/* Of the last `ns`, which look like work, describes what was a wait for the output's buffer.
+ * Returns its length. */
+static int64_t describe_pool_wait(const struct output *output, int64_t ns)
+{
+    if (!output->from_pool)
+        return 0;
+    output->outlet->element->fills_pool = true;
+    const struct pool_use use = pool_reuse(output->outlet, output->buffer, output->now);
+    const int64_t start = output->now - ns;
+    if (!use.stream || use.until <= start)
+        return 0;
+    const int64_t slept = ns - output_cpu_ns(output);
+    const int64_t waited = MIN(MIN(use.until, output->now) - start, slept);
+    if (waited <= 0)
+        return 0;
+    flp_waited(FLP_WAIT_POOL, use.stream, (uint64_t)waited);
+    return waited;
+}
+
+void output_describe_call(const struct output *output)
+{
+    if (output->call && !output->call->sleep.is_waiting)
+        output->call->self_ns -= describe_pool_wait(output, output->now - output->thread->since);
+}
+
 void output_describe_gap(const struct output *output, enum flp_wait_reason reason,
                          int64_t worked_ns)
 {
@@ -41,6 +68,8 @@ void output_describe_gap(const struct output *output, enum flp_wait_reason reaso
     const int64_t waited = output->now - output->thread->since - worked_ns;
     if (output->gap_known && waited > 0)
         flp_waited(reason, element->stage, (uint64_t)waited);
+    if (output->gap_known)
+        worked_ns -= describe_pool_wait(output, worked_ns);
     flp_worked(element->stage, output->freshest, (uint64_t)MAX(worked_ns, 0));
     if (element_is_slow(element))
         flp_sample_cpu();

@@ -14,6 +14,7 @@ struct output {
     int64_t now;
     int64_t clock;      /* the pipeline's running time now, for a live source; otherwise NO_TIME */
     uint16_t sink_pads; /* of the element, including any that nothing has reached */
+    bool from_pool;     /* one that can run out, and the buffer is not just passing through */
     bool own_thread;    /* no call of any kind is open */
     bool gap_known;     /* since its last push the thread has run this element and no other */
 
@@ -34,6 +35,9 @@ void output_retire(struct output *output, struct port *inlet, struct input *inpu
 /* Describes the gap since the thread's last push: first a wait, then `worked_ns` of work. */
 void output_describe_gap(const struct output *output, enum flp_wait_reason reason,
                          int64_t worked_ns);
+
+/* For an output that is pushed from a call: describes any wait for its buffer. */
+void output_describe_call(const struct output *output);
 
 /* The part of that gap that the thread spent on the CPU. */
 int64_t output_cpu_ns(const struct output *output);

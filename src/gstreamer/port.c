@@ -164,6 +164,7 @@ void outlet_refresh(struct port *outlet, GstPad *pad)
     if (G_LIKELY(!outlet->out.stale && outlet->out.peer == GST_PAD_PEER(pad)))
         return;
     outlet->out.stale = false;
+    outlet->out.pool.address = NULL;
     read_stream_state(outlet, pad);
     find_target(outlet, pad);
 }

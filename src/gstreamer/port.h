@@ -14,11 +14,20 @@ enum content {
     CONTENT_CONTROL   /* RTCP: about the frames, and not followed */
 };
 
+/* The pool of an outlet's latest buffer. Addresses are only ever compared. */
+struct outlet_pool {
+    _Atomic(GstBufferPool *) address;
+    atomic_uint size; /* 0 if it has no bound */
+    const void *latest;
+    uint64_t filled;
+};
+
 struct outlet {
     atomic_bool stale;         /* the caps or the segment have changed */
     _Atomic(GstPad *) peer;    /* the pad that `target` stands for */
     _Atomic flp_stage reaches; /* the stage behind any ghost pads */
     _Atomic flp_stream drains; /* of a queue, which is no stage */
+    struct outlet_pool pool;
     atomic_bool live, peer_probed;
     struct port *target;
     int64_t peer_offset; /* added to running times at the other end */

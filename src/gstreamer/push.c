@@ -1,6 +1,7 @@
 /* Buffers on the move. A push is an output of one element, and then a call into the next. */
 #include "gstreamer/hooks.h"
 #include "gstreamer/output.h"
+#include "gstreamer/pool.h"
 #include "gstreamer/probe.h"
 #include "gstreamer/sink.h"
 #include "gstreamer/stream.h"
@@ -81,6 +82,7 @@ static void leave_element(struct thread *thread, GstPad *pad, GstMiniObject *dat
         .now = now,
         .clock = parent && outlet->out.live ? element_running_time(parent) : NO_TIME,
         .sink_pads = parent && element->traits.role == ROLE_MIXER ? parent->numsinkpads : 0,
+        .from_pool = pool_is_bounded(outlet, transfer->buffer),
         .own_thread = !outer,
         .gap_known = !outer && thread->runner == runner_of(pad),
         .freshest_at = NO_TIME,
@@ -139,6 +141,8 @@ static void enter_stream(struct thread *thread, const struct transfer *transfer,
 {
     struct call *call = thread_top(thread);
     const flp_stream stream = stream_of(call->inlet);
+    if (call->pooled)
+        pool_note_stream(call->address, stream, now);
     const bool sends_later = probed && probe_has_stage(call->inlet);
     admit(call, transfer, !sends_later, now);
     if (probed)
@@ -168,13 +172,22 @@ static bool may_sleep(const struct port *outlet)
 {
     const struct traits *traits = &outlet->element->traits;
     if (traits->role == ROLE_SOURCE)
-        return traits->fed || outlet->out.live;
+        return traits->fed || outlet->out.live || outlet->element->fills_pool;
     return traits->role != ROLE_QUEUE;
 }
 
 static flp_place place_of(const struct port *outlet)
 {
     return outlet->element->stage ? outlet->element->stage : outlet->out.drains;
+}
+
+/* An element is done with its input when it pushes or returns. */
+static void leave_pooled(struct call *call, int64_t now)
+{
+    if (call && call->pooled) {
+        pool_note_seen(call->address, now);
+        call->pooled = false;
+    }
 }
 
 void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
@@ -190,6 +203,7 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
         .origin = outlet,
     };
     leave_element(thread, pad, data, now, &transfer);
+    leave_pooled(thread_top(thread), now);
 
     struct call *call = thread_open_call(thread, pad, CARGO_BUFFER, now);
     call->inlet = transfer.target;
@@ -197,6 +211,9 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
     call->item = transfer.item;
     call->address = data;
     call->pusher = place_of(transfer.origin);
+    call->pooled = transfer.buffer && transfer.buffer->pool;
+    if (call->pooled)
+        pool_note_seen(data, POOL_IN_USE);
     if (thread->depth == 1) {
         call->meters_gap = may_sleep(outlet);
         call->samples_gap = outlet->element->stage && element_is_slow(outlet->element);
@@ -274,6 +291,7 @@ void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
         settle_input(call, flow);
     else if (call->record == CALL_PASSING && call->item && !call->passed_on)
         end_undelivered(call, flow);
+    leave_pooled(call, now);
     if (element)
         element_note_call(element, call->self_ns);
     thread_close_call(thread, flow, now);

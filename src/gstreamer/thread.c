@@ -74,17 +74,20 @@ int64_t thread_slept(struct thread *thread, int64_t now)
     const int64_t length = now - thread->since;
     if (length <= SHORTEST_SLEEP)
         return 0;
+    if (thread->cpu_read_at == now)
+        return thread->slept;
     const int64_t elapsed = now - thread->cpu_read_at, cpu_before = thread->cpu_ns;
     read_cpu_clock(thread, now);
     const int64_t slept = elapsed - (thread->cpu_ns - cpu_before);
-    return CLAMP(slept, 0, length);
+    thread->slept = CLAMP(slept, 0, length);
+    return thread->slept;
 }
 
 void thread_start_stretch(struct thread *thread, int64_t now)
 {
     const struct call *call = thread_top(thread);
     thread->since = now;
-    if (!call || call->sleep.is_waiting)
+    if (!call || call->sleep.is_waiting || call->meters)
         start_metering(thread, now);
     if (call && call->samples_cpu)
         flp_sample_cpu();
@@ -139,6 +142,7 @@ void thread_begin_span(struct thread *thread, enum flp_span_kind kind, int64_t n
     struct call *call = thread_top(thread);
     const struct element *element = call->inlet->element;
     call->record = CALL_SPAN;
+    call->meters = element->fills_pool;
     call->samples_cpu = kind == FLP_SPAN_PROCESS && element_is_slow(element);
     if (kind == FLP_SPAN_PROCESS)
         flp_begin(element->stage, call->item);

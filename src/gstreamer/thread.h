@@ -47,6 +47,8 @@ struct call {
     int64_t began, self_ns;
     struct sleep sleep;
     bool samples_cpu;
+    bool meters;      /* its sleep may turn out to have been a wait */
+    bool pooled;      /* the buffer is from a pool, and may still be in use in this call */
     bool passed_on;   /* the item has left the element as it came */
     bool late;        /* the sink has said that it drops the buffer */
     bool app_asked;   /* the application has asked for the item, to describe its own work */
@@ -73,6 +75,7 @@ struct thread {
     int64_t since;      /* the start of this stretch */
     const void *runner; /* outside any call: whose stretch it is, or NULL if that is unknown */
     int64_t cpu_ns, cpu_read_at;
+    int64_t slept;         /* in this stretch, as of that reading */
     const GstPad *queried; /* the pad of the latest serialized query, until that returns */
     int64_t queried_at;
     struct lineage lineage;

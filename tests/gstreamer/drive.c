@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define POOL_BUFFER_BYTES (320 * 240 * 4)
+
 static void watch(GstElement *pipeline, const char *mode)
 {
     oracle_watch(GST_BIN(pipeline), g_str_equal(mode, "stamps"));
@@ -70,6 +72,24 @@ static void block_ms(GstElement *pipeline, const char *assignment)
     gst_pad_remove_probe(pad, probe);
 }
 
+static GstPadProbeReturn offer_pool(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info, gpointer most)
+{
+    if (GST_QUERY_TYPE(info->data) != GST_QUERY_ALLOCATION)
+        return GST_PAD_PROBE_OK;
+    g_autoptr(GstBufferPool) pool = gst_buffer_pool_new();
+    gst_query_add_allocation_pool(info->data, pool, POOL_BUFFER_BYTES, 0, *(guint *)most);
+    return GST_PAD_PROBE_HANDLED;
+}
+
+static void bound_pool(GstElement *pipeline, const char *assignment)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(pipeline_element(pipeline, parts[0]), "src");
+    guint *most = g_new(guint, 1);
+    *most = (guint)strtoul(parts[1], NULL, 10);
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, most, g_free);
+}
+
 static void await_eos(GstElement *pipeline, const char *how)
 {
     if (g_str_equal(how, "send"))
@@ -97,6 +117,7 @@ static const struct {
     { "shift:", shift_ms },    /* ELEMENT=MS */
     { "select:", select_pad }, /* ELEMENT=PAD */
     { "block:", block_ms },    /* ELEMENT=MS */
+    { "pool:", bound_pool },   /* ELEMENT=BUFFERS */
     { "eos:", await_eos },     /* await | send */
     { "quit", quit },
 };

@@ -2,7 +2,7 @@
 
 import unittest
 
-from pipelines import B_FRAMES, VIDEO, Case, camera
+from pipelines import B_FRAMES, TO_THE_END, VIDEO, Case, camera
 
 FILE = camera(15, live=False)
 
@@ -87,6 +87,24 @@ class Waiting(Case):
             "state:playing", "sleep:700", "state:null")
         self.assertGreater(run.path()["items"], 10)
         self.assertMs(run.stage("mix")["p50_ns"], 0.01, 15)
+
+    def test_empty_pool(self):
+        for filler, feed in (("camera", camera(40, live=False)),
+                             ("convert", f"{camera(40, live=False)} ! videoconvert name=convert "
+                                         "! video/x-raw,format=BGRx")):
+            with self.subTest(filler):
+                run = self.drive(f"{feed} ! queue name=q ! identity name=slow sleep-time=20000 "
+                                 "! fakesink", f"pool:{filler}=4", *TO_THE_END)
+                self.assertMs(run.stage(filler)["p50_ns"], 0.01, 8)
+                self.assertMs(run.waited("pool", "q"), 400, 1600)
+                self.assertEqual(run.summary["bottleneck"], "slow")
+
+    def test_passing_a_pooled_buffer_on_is_no_wait_for_it(self):
+        run = self.drive(f"{camera(30, live=False)} ! queue ! standininfer name=device "
+                         "sleep-time=20000 ! queue name=r ! fakesink", "pool:camera=4", *TO_THE_END)
+        self.assertMs(run.stage("device")["p50_ns"], 20, 40)
+        self.assertMs(run.waited("pool", "device.sink"), 300, 1200)
+        self.assertEqual(run.summary["bottleneck"], "device")
 
     def test_jitter_buffer_delays_on_purpose(self):
         run = self.drive(f"{camera(30)} ! jpegenc ! rtpjpegpay ! rtpjitterbuffer name=jitter "
