@@ -184,6 +184,7 @@ static void take_interleaved(struct output *output)
 static void take_muxed(struct output *output)
 {
     struct element *muxer = output->outlet->element;
+    output->from_pool = false;
     if (take_forwarded(output))
         muxer->forwards = true;
     else if (!muxer->forwards)

@@ -166,5 +166,12 @@ class Case(harness.Case):
         self.assertEqual({fate: count for fate, count in counts.items() if count},
                          {fate: count for fate, count in fates.items() if count})
 
+    def assertFirstCause(self, stage, kind, source="camera", sink="end"):
+        """Of the latest recording."""
+        paths = [row for row in self.json_of("why")["paths"] if row["source"] == source]
+        causes = harness.named(paths, sink, "sink")["causes"]
+        self.assertEqual(causes[0]["stage"], stage, causes)
+        self.assertIn(causes[0]["kind"], kind.split(" or "), causes)
+
     def assertMs(self, ns, low, high):
         self.assertBetween(ns / harness.MS, low, high)

@@ -46,11 +46,13 @@ class Applications(Case):
         self.assertMs(run.stage("postprocess")["p50_ns"], 5, 20)
         self.assertMs(run.stage("probed")["p50_ns"], 0, 3)
         self.assertNotIn("pad probe", [row["type"] for row in run.summary["stages"]])
+        self.assertFirstCause("postprocess", "work", sink="fakesink0")
 
     def test_probe_before_a_queue_is_not_waiting(self):
         probe = self.scenario("probe-without-span").stage("q.probe")
         self.assertEqual(probe["calls"], 30)
         self.assertMs(probe["p50_ns"], 4.5, 20)
+        self.assertFirstCause("q.probe", "work", sink="fakesink0")
 
     def test_span_in_the_callback_of_an_appsink_that_keeps_time(self):
         run = self.scenario("sample-callback")
@@ -64,6 +66,7 @@ class Applications(Case):
         self.assertEqual(run.paths(), {("camera", "out"): 100, ("camera", "end"): 100})
         self.assertEqual(run.summary["bottleneck"], "postprocess")
         self.assertMs(run.path()["latency_p50_ns"], 12, 100)
+        self.assertFirstCause("postprocess", "queue")
 
     def test_calls_are_harmless_while_nothing_records(self):
         for env in ({}, TRACER):

@@ -26,6 +26,7 @@ class DeepStream(Case):
         self.assertMs(run.stage("pgie:cars")["self_ns"], 900, 1600)
         self.assertMs(run.waited("full", "pgie:cars.sink"), 500, 2000)
         self.assertMs(run.path("a")["latency_p50_ns"], 150, 400)
+        self.assertFirstCause("pgie:cars", "queue", "a")
 
     def test_demuxer_gives_each_camera_its_own_path(self):
         run = self.drive(

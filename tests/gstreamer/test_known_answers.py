@@ -18,6 +18,7 @@ class KnownAnswers(Case):
         self.assertEqual(run.stage("encoder")["calls"], 90)
         self.assertGreater(run.stage("encoder")["close_ns"], 0)
         self.assertIsNone(run.summary["bottleneck"])
+        self.assertFirstCause("encoder", "hold")
 
     def test_slow_branch_throttles_the_fast_one(self):
         run = self.drive(
@@ -32,6 +33,7 @@ class KnownAnswers(Case):
         self.assertBetween(run.path(sink="fast")["fps"], 25, 60)
         self.assertMs(run.waited("full", "q"), 1000, 4000)
         self.assertMs(run.stage("t")["p50_ns"], 0, 5)
+        self.assertFirstCause("slow", "queue")
 
     def test_mixer_hides_a_starved_source(self):
         healthy = " ".join(f"{camera(90, f'cam{i}')} ! mix." for i in range(3))
@@ -47,6 +49,8 @@ class KnownAnswers(Case):
         self.assertMs(run.source("starved")["lag_max_ns"], 1800, 3000)
         self.assertEqual(run.summary["bottleneck"], "slow")
         self.assertMs(run.waited("join", "mix"), 1500, 4000)
+        self.assertFirstCause("slow", "work", "starved")
+        self.assertFirstCause("mix", "hold", "cam0")
 
     def test_leaky_queue_drops_in_silence(self):
         run = self.drive(
@@ -58,18 +62,20 @@ class KnownAnswers(Case):
         self.assertFates(run.source(), 90, arrived=shown, dropped=90 - shown)
         self.assertEqual(run.drops(), {("q", "overflow"): 90 - shown})
         self.assertMs(run.path()["latency_p50_ns"], 160, 260)
+        self.assertFirstCause("slow", "work or queue")
         self.assertEqual(run.summary["bottleneck"], "slow")
 
     def test_packets_of_a_frame_count_once(self):
         run = self.drive(
             f"{camera(60, extra='pattern=snow')} "
             "! x264enc tune=zerolatency speed-preset=ultrafast threads=1 ! rtph264pay mtu=400 "
-            "! identity name=wire sleep-time=100 ! rtph264depay ! avdec_h264 max-threads=1 "
+            "! identity name=wire sleep-time=500 ! rtph264depay ! avdec_h264 max-threads=1 "
             "! fakesink name=end")
         self.assertFates(run.source(), 60, arrived=60)
         self.assertEqual(run.stage("end")["calls"], 60)
-        self.assertMs(run.stage("wire")["self_ns"], 100, 3000)  # over a thousand packets
+        self.assertMs(run.stage("wire")["self_ns"], 500, 5000)  # over a thousand packets
         self.assertEqual(run.drops(), {})
+        self.assertFirstCause("wire", "work")
 
     def test_muxer_passes_on_both_streams(self):
         run = self.drive(
@@ -79,6 +85,7 @@ class KnownAnswers(Case):
         self.assertFates(run.source(), 90, arrived=90)
         self.assertFates(run.source("mic"), 130, arrived=130)
         self.assertGreater(run.stage("mux")["calls"], 200)
+        self.assertFirstCause("mux", "hold", "mic")
 
     def test_playback_waits_for_the_clock(self):
         self.make_movie(60)
@@ -94,11 +101,12 @@ class KnownAnswers(Case):
         self.assertMs(run.waited("clock", "end"), 700, 2000)
         self.assertGreater(run.stage("file")["calls"], 60)
         self.assertEqual(run.summary["verdict"], "keeps_up")
+        self.assertFirstCause("end", "pace", "d.video_0")
 
     def test_late_frames_are_dropped_in_two_places(self):
         run = self.drive(
             f"{camera(45, live=False)} ! videoconvert name=convert qos=true "
-            "! video/x-raw,format=RGB ! identity sleep-time=60000 "
+            "! video/x-raw,format=RGB ! identity name=slow sleep-time=60000 "
             "! fakesink name=end sync=true qos=true max-lateness=20000000",
             "watch:arrivals", "state:playing", "eos:await", "quit")
         reached = len(run.arrivals())
@@ -107,6 +115,7 @@ class KnownAnswers(Case):
         self.assertEqual(run.drops(),
                          {("convert", "late"): 45 - reached, ("end", "late"): reached - shown})
         self.assertFates(run.source(), 45, arrived=shown, dropped=45 - shown)
+        self.assertFirstCause("slow", "work")
 
 
 if __name__ == "__main__":

@@ -97,6 +97,7 @@ class Waiting(Case):
                                  "! fakesink", f"pool:{filler}=4", *TO_THE_END)
                 self.assertMs(run.stage(filler)["p50_ns"], 0.01, 8)
                 self.assertMs(run.waited("pool", "q"), 400, 1600)
+                self.assertFirstCause("slow", "queue", sink="fakesink0")
                 self.assertEqual(run.summary["bottleneck"], "slow")
 
     def test_passing_a_pooled_buffer_on_is_no_wait_for_it(self):
