@@ -30,13 +30,6 @@ static char *scope_of(GstObject *object)
     return g_string_free(g_string_prepend(scope, process), FALSE);
 }
 
-static char *stage_name_of(GstObject *owner)
-{
-    g_autofree char *name = name_of(owner);
-    g_autofree char *model = deepstream_model_name(owner);
-    return g_strjoin(":", name, model, NULL);
-}
-
 static flp_stage declare(const struct element *element)
 {
     const enum role role = element->traits.role;
@@ -51,15 +44,17 @@ static flp_stage declare(const struct element *element)
 static struct element *element_new(GstObject *owner)
 {
     const struct traits traits = traits_of(owner);
+    g_autofree char *name = name_of(owner);
+    g_autofree char *model = deepstream_model_name(owner);
     struct element *element = g_new(struct element, 1);
     *element = (struct element){
         .references = 1,
         .traits = traits,
-        .name = stage_name_of(owner),
+        .name = g_strjoin(":", name, model, NULL),
         .scope = scope_of(owner),
         .type = g_intern_string(traits_type_name(owner)),
         .typical_ns = SLOW_CALL, /* until the first call shows otherwise */
-        .threaded = traits.role == ROLE_QUEUE || traits.aggregates,
+        .threaded = traits.role == ROLE_QUEUE || traits.aggregates || model,
         .cuts_frames = traits.demuxes,
         .inlets = g_ptr_array_new(),
         .batches = traits.role == ROLE_BATCHER,

@@ -1,26 +1,45 @@
 #include "gstreamer/pool.h"
 
-#define SLOT_BITS 10
+#define SET_BITS 9
+#define WAYS 4
 
-/* A cache without a lock: a collision or a race loses one wait, which then counts as work. */
-static struct slot {
-    _Atomic(const void *) buffer;
-    _Atomic(const void *) successor; /* the next that the same element filled */
+struct slot {
+    _Atomic(const void *) successor; /* the next buffer that the same element filled */
     _Atomic uint64_t serial;         /* among those */
-    _Atomic int64_t until;
+    _Atomic int64_t filled_at, until;
     _Atomic flp_stream stream, slowest_stream;
     _Atomic int64_t entered, longest_stay;
-} slots[1 << SLOT_BITS];
+};
 
-static struct slot *slot_for(const void *buffer)
+/* A cache without a lock: an eviction or a race loses one wait, which then counts as work. */
+static struct set {
+    _Atomic(const void *) buffers[WAYS];
+    struct slot slots[WAYS];
+} sets[1 << SET_BITS];
+
+static struct set *set_for(const void *buffer)
 {
-    return &slots[(uintptr_t)buffer * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)];
+    return &sets[(uintptr_t)buffer * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
 }
 
 static struct slot *watched(const void *buffer)
 {
-    struct slot *slot = slot_for(buffer);
-    return buffer && slot->buffer == buffer ? slot : NULL;
+    struct set *set = set_for(buffer);
+    for (size_t way = 0; buffer && way < WAYS; way++)
+        if (set->buffers[way] == buffer)
+            return &set->slots[way];
+    return NULL;
+}
+
+static struct slot *start_watching(const void *buffer)
+{
+    struct set *set = set_for(buffer);
+    size_t oldest = 0;
+    for (size_t way = 1; way < WAYS; way++)
+        if (set->slots[way].filled_at < set->slots[oldest].filled_at)
+            oldest = way;
+    set->buffers[oldest] = buffer;
+    return &set->slots[oldest];
 }
 
 bool pool_is_bounded(struct port *outlet, GstBuffer *buffer)
@@ -59,14 +78,15 @@ static struct pool_use previous_use(struct slot *slot, const struct outlet_pool 
 struct pool_use pool_reuse(struct port *outlet, const void *buffer, int64_t now)
 {
     struct outlet_pool *pool = &outlet->out.pool;
-    struct slot *slot = slot_for(buffer), *predecessor = watched(pool->latest);
+    struct slot *slot = watched(buffer), *predecessor = watched(pool->latest);
     pool->filled++;
     pool->latest = buffer;
-    const struct pool_use use =
-        watched(buffer) ? previous_use(slot, pool, now) : (struct pool_use){ 0 };
+    const struct pool_use use = slot ? previous_use(slot, pool, now) : (struct pool_use){ 0 };
     if (predecessor)
         predecessor->successor = buffer;
-    slot->buffer = buffer;
+    if (!slot)
+        slot = start_watching(buffer);
+    slot->filled_at = now;
     slot->successor = NULL;
     slot->serial = pool->filled;
     slot->stream = slot->slowest_stream = 0;

@@ -22,6 +22,7 @@ class DeepStream(Case):
             f"standinmux name=mux ! {INFER} sleep-time=30000 ! identity sleep-time=3000 ! fakesink "
             f"name=end {camera(30, 'a', False)} ! mux.sink_0 {camera(30, 'b', False)} ! mux.sink_1")
         self.assertEqual(run.summary["bottleneck"], "pgie:cars")
+        self.assertEqual(run.stage("pgie:cars")["calls"], run.stage("end")["calls"])
         self.assertMs(run.stage("pgie:cars")["p50_ns"], 30, 50)
         self.assertMs(run.stage("pgie:cars")["self_ns"], 900, 1600)
         self.assertMs(run.waited("full", "pgie:cars.sink"), 500, 2000)

@@ -3,7 +3,7 @@
 import unittest
 
 import harness
-from pipelines import X264, Case, camera
+from pipelines import LIBRARIES, X264, Case, camera
 
 FILE = camera(20, live=False)
 
@@ -57,7 +57,7 @@ class Topology(Case):
                 self.assertMs(run.path()["latency_p50_ns"], 0, 120)
 
     def test_muxers_that_give_few_clues(self):
-        for muxer in ("theoraenc ! oggmux", f"{X264} ! mp4mux faststart=true"):
+        for muxer in ("vp8enc deadline=1 ! oggmux", f"{X264} ! mp4mux faststart=true"):
             with self.subTest(muxer):
                 run = self.drive(f"{FILE} ! {muxer} ! filesink location=out")
                 self.assertFates(run.source(), 20, arrived=20)
@@ -68,6 +68,7 @@ class Topology(Case):
         self.assertGreater(len(list(self.folder.glob("part*"))), 2)
         self.assertFates(run.source(), 20, arrived=20)
 
+    @unittest.skipIf(LIBRARIES, "conda-forge has no Theora")
     def test_headers_are_no_dropped_frames(self):
         self.drive(f"{FILE} ! theoraenc ! oggmux ! filesink location=out")
         run = self.drive("filesrc location=out ! oggdemux ! theoradec ! fakesink name=end")
