@@ -7,7 +7,9 @@ shift 2
 for target in "$build"/bin/fuzz_*; do
     corpus=$build/corpus/$(basename "$target")
     mkdir -p "$corpus"
-    cp tests/golden/*.flowprof "$corpus"
+    seeds=tests/fuzz/seeds/${target##*/fuzz_}
+    [[ -d $seeds ]] || seeds=tests/golden
+    cp "$seeds"/* "$corpus"
     echo "Fuzzing $(basename "$target") for $seconds s"
     if ! "$target" "$corpus" -max_total_time="$seconds" -max_len=8192 -timeout=20 \
         -artifact_prefix="$build/" "$@" >"$build/fuzz.log" 2>&1; then

@@ -7,11 +7,13 @@ BUILD_PACKAGES=(
     gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav
 )
 TEST_PACKAGES=(
-    libcmocka-dev g++ binutils zstd libgstreamer-plugins-base1.0-dev
+    libcmocka-dev libyajl-dev g++ binutils zstd libgstreamer-plugins-base1.0-dev
     python3 python3-pip python3-setuptools python3-wheel python3-gi gir1.2-gstreamer-1.0
 )
 FUZZ_PACKAGES=(clang libclang-rt-dev)
-HEAVY_PACKAGES=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+HEAVY_PACKAGES=(
+    gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user protobuf-compiler golang-go graphviz
+)
 LINT_PACKAGES=(clang clang-format clang-tidy shellcheck flake8 mypy liblttng-ust-dev)
 BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools)
 

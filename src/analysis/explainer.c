@@ -242,7 +242,7 @@ void flp_explainer_init(struct flp_explainer *explainer, const struct flp_catalo
     struct flp_summarizer *summarizer = &explainer->summarizer;
     struct flp_timelines *timelines = &explainer->timelines;
     *explainer = (struct flp_explainer){
-        .consumer = { on_events, on_watermark },
+        .consumer = { .events = on_events, .watermark = on_watermark, .ignores_attributes = true },
         .listener = { on_arrival },
         .request = *request,
         .journeys = { catalog, &summarizer->usage, &summarizer->flow.lineage,

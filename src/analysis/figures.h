@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* What an input does not say. For real numbers it is NAN. */
-#define FLP_UNKNOWN INT64_MIN
-
 static inline int64_t flp_figure(uint64_t value)
 {
     return (int64_t)FLP_MIN(value, (uint64_t)INT64_MAX);

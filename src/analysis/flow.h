@@ -3,10 +3,10 @@
 #ifndef FLP_ANALYSIS_FLOW_H
 #define FLP_ANALYSIS_FLOW_H
 
-#include "analysis/activity.h"
 #include "analysis/figures.h"
 #include "analysis/lineage.h"
 #include "base/keyed.h"
+#include "model/activity.h"
 #include "model/catalog.h"
 
 struct flp_source_flow {

@@ -2,7 +2,7 @@
 #ifndef FLP_ANALYSIS_TIMELINE_H
 #define FLP_ANALYSIS_TIMELINE_H
 
-#include "analysis/activity.h"
+#include "model/activity.h"
 
 /* A slice, as it is kept: it starts where the one before it ends. */
 struct flp_moment {

@@ -17,6 +17,9 @@
 #define FLP_COLD __attribute__((cold, noinline))
 #define FLP_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
+/* What an input does not say. For real numbers it is NAN. */
+#define FLP_UNKNOWN INT64_MIN
+
 #define FLP_US INT64_C(1000)
 #define FLP_MS INT64_C(1000000)
 #define FLP_SECOND INT64_C(1000000000)

@@ -16,9 +16,10 @@ struct cli_command {
     const char *arguments; /* for the usage line */
     const char *purpose;
     int (*run)(const struct cli_command *self, char **argv); /* argv follows the command's name */
+    void (*print_more_help)(void);                           /* may be NULL */
 };
 
-extern const struct cli_command cli_record, cli_summary, cli_why;
+extern const struct cli_command cli_record, cli_summary, cli_why, cli_resources, cli_convert;
 
 /* One line on stderr, safe whatever the arguments hold. */
 void cli_warn(const char *format, ...) FLP_PRINTF(1, 2);

@@ -4,7 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct cli_command *const commands[] = { &cli_record, &cli_summary, &cli_why };
+static const struct cli_command *const commands[] = { &cli_record, &cli_summary, &cli_why,
+                                                      &cli_resources, &cli_convert };
 
 static int print_usage(FILE *out, int exit_code)
 {
@@ -13,7 +14,7 @@ static int print_usage(FILE *out, int exit_code)
           "       flowprof FILE...            the same as `flowprof summary FILE...`\n\n",
           out);
     for (size_t i = 0; i < FLP_COUNT(commands); i++)
-        fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->purpose);
+        fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->purpose);
     fputs("\nTo begin:  flowprof record -- gst-launch-1.0 videotestsrc num-buffers=90 ! fakesink\n"
           "`flowprof COMMAND --help` lists a command's options.\n",
           out);

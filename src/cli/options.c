@@ -100,6 +100,8 @@ static int print_help(const struct cli_syntax *syntax)
         width += printf("--%s %s", option->name, option->placeholder ? option->placeholder : "");
         printf("%*s%s\n", FLP_MAX(HELP_INDENT - width, 1), "", option->help);
     }
+    if (command->print_more_help)
+        command->print_more_help();
     const struct flp_page page = flp_page_for(stdout);
     return cli_finish_page(&page, CLI_DONE);
 }

@@ -192,8 +192,8 @@ static int run(const struct cli_command *self, char **argv)
 }
 
 const struct cli_command cli_record = {
-    "record",
-    "[OPTION]... -- COMMAND...",
-    "Run a command and record its pipelines, those of its children too",
-    run,
+    .name = "record",
+    .arguments = "[OPTION]... -- COMMAND...",
+    .purpose = "Run a command and record its pipelines, those of its children too",
+    .run = run,
 };

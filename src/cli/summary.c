@@ -53,8 +53,8 @@ static int run(const struct cli_command *self, char **argv)
 }
 
 const struct cli_command cli_summary = {
-    "summary",
-    "[OPTION]... FILE...",
-    "Say what limits a pipeline, with its rates, latencies, stages and drops",
-    run,
+    .name = "summary",
+    .arguments = "[OPTION]... FILE...",
+    .purpose = "Say what limits a pipeline, with its rates, latencies, stages and drops",
+    .run = run,
 };

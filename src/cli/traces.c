@@ -9,8 +9,8 @@
 
 struct reading {
     struct cli_traces *traces;
-    const struct flp_format *format; /* NULL to tell by content */
-    struct flp_consumer *consumer;
+    const struct flp_importer *importer; /* NULL to tell by content */
+    struct flp_import import;
     size_t files;
 };
 
@@ -49,31 +49,28 @@ int cli_traces_parse(struct cli_traces *traces, const struct cli_command *comman
     return result;
 }
 
-static int find_format(const char *name, const struct flp_format **format)
+static int find_importer(const char *name, const struct flp_importer **importer)
 {
     struct cli_guess guess = { .typed = name };
-    for (size_t i = 0; (*format = flp_format_at(i)); i++) {
-        if (strcmp((*format)->name, name) == 0)
+    char known[200] = "";
+    for (size_t i = 0; (*importer = flp_importer_at(i)); i++) {
+        if (strcmp((*importer)->name, name) == 0)
             return CLI_GO_ON;
-        cli_guess_offer(&guess, (*format)->name);
+        cli_guess_offer(&guess, (*importer)->name);
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s",
+                 i ? ", " : "; the formats are ", (*importer)->name);
     }
-    return cli_fail("no format is called `%s`%s", name,
-                    cli_guess_text(&guess, "", "; without --format the content decides"));
+    return cli_fail("cannot read `%s`%s", name, cli_guess_text(&guess, "", known));
 }
 
 static enum flp_status import(struct reading *reading, struct flp_input *in, bool only_if_trace,
                               struct flp_error *err)
 {
-    const struct flp_format *detected = NULL;
-    enum flp_status status = only_if_trace ? flp_format_detect(in, &detected, err) : FLP_OK;
-    if (status != FLP_OK ||
-        (only_if_trace && (!detected || (reading->format && detected != reading->format))))
-        return status;
-    if (reading->files++ > 0)
-        status = flp_consume_break(reading->consumer, 0, err);
-    if (status != FLP_OK)
-        return status;
-    return flp_import(in, reading->format, &reading->traces->catalog, reading->consumer, err);
+    const struct flp_importer *importer = only_if_trace ? flp_importer_for(in) : reading->importer;
+    if (only_if_trace && (!importer || (reading->importer && importer != reading->importer)))
+        return FLP_OK;
+    reading->files++;
+    return flp_import_file(&reading->import, in, importer, err);
 }
 
 static int read_file(struct reading *reading, const char *path, bool only_if_trace)
@@ -174,10 +171,16 @@ int cli_traces_read(struct cli_traces *traces, struct flp_consumer *consumer)
     struct flp_window window;
     flp_window_init(&window, traces->from, traces->to, consumer);
     const bool is_whole = traces->from == 0 && traces->to == FLP_TIME_LIMIT;
-    struct reading reading = { traces, NULL, is_whole ? consumer : &window.consumer, 0 };
-    int result = traces->format ? find_format(traces->format, &reading.format) : CLI_GO_ON;
+    struct reading reading = { .traces = traces,
+                               .import = { .catalog = &traces->catalog,
+                                           .out = is_whole ? consumer : &window.consumer } };
+    int result = traces->format ? find_importer(traces->format, &reading.importer) : CLI_GO_ON;
     for (size_t i = 0; result == CLI_GO_ON && i < traces->paths.count; i++)
         result = read_path(&reading, traces->paths.at[i]);
+    struct flp_error err;
+    if (result == CLI_GO_ON && flp_import_finish(&reading.import, &err) != FLP_OK)
+        result = cli_fail("%s", err.message);
+    flp_import_free(&reading.import);
     return result == CLI_GO_ON ? make_view(traces) : result;
 }
 

@@ -143,8 +143,8 @@ static int run(const struct cli_command *self, char **argv)
 }
 
 const struct cli_command cli_why = {
-    "why",
-    "[OPTION]... FILE...",
-    "Say why items were late: their latency, split by stage and cause",
-    run,
+    .name = "why",
+    .arguments = "[OPTION]... FILE...",
+    .purpose = "Say why items were late: their latency, split by stage and cause",
+    .run = run,
 };

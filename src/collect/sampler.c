@@ -74,7 +74,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 void flp_sampler_init(struct flp_sampler *sampler, const struct flp_catalog *catalog,
                       struct flp_consumer *next)
 {
-    *sampler = (struct flp_sampler){ .consumer = { on_events, on_watermark },
+    *sampler = (struct flp_sampler){ .consumer = { .events = on_events, .watermark = on_watermark },
                                      .next = next,
                                      .catalog = catalog };
 }

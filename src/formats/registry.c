@@ -1,54 +1,117 @@
 #include "formats/registry.h"
 
+#include "formats/dot/writer.h"
+#include "formats/kanzi/kanzi.h"
+#include "formats/mediapipe/mediapipe.h"
+#include "formats/native/exporter.h"
 #include "formats/native/reader.h"
+#include "formats/perfetto/writer.h"
+#include "formats/pprof/writer.h"
+#include "formats/trace_event/reader.h"
+#include "formats/trace_event/writer.h"
 
-#define SNIFF_BYTES ((size_t)4 << 10)
-
-/* The first match wins: exact magic numbers come before guesses at text. */
-static const struct flp_format formats[] = {
-    { "flowprof", flp_native_recognizes, flp_native_read },
+/* The first match wins: exact magic numbers come before guesses. */
+static const struct flp_importer *const importers[] = {
+    &flp_native_importer,
+    &flp_mediapipe_importer,
+    &flp_trace_event_importer,
+    &flp_kanzi_importer,
 };
 
-const struct flp_format *flp_format_at(size_t index)
+static const struct flp_exporter *const exporters[] = {
+    &flp_native_exporter,   &flp_mediapipe_exporter, &flp_trace_event_exporter, &flp_kanzi_exporter,
+    &flp_perfetto_exporter, &flp_pprof_exporter,     &flp_dot_exporter,
+};
+
+const struct flp_importer *flp_importer_at(size_t index)
 {
-    return index < FLP_COUNT(formats) ? &formats[index] : NULL;
+    return index < FLP_COUNT(importers) ? importers[index] : NULL;
 }
 
-enum flp_status flp_format_detect(struct flp_input *in, const struct flp_format **format,
-                                  struct flp_error *err)
+const struct flp_exporter *flp_exporter_at(size_t index)
+{
+    return index < FLP_COUNT(exporters) ? exporters[index] : NULL;
+}
+
+const struct flp_importer *flp_importer_for(struct flp_input *in)
+{
+    for (size_t i = 0; i < FLP_COUNT(importers); i++)
+        if (importers[i]->recognizes && importers[i]->recognizes(in))
+            return importers[i];
+    return NULL;
+}
+
+static enum flp_status refuse(struct flp_input *in, struct flp_error *err)
 {
     struct flp_bytes start;
-    const enum flp_status status = flp_input_peek(in, SNIFF_BYTES, &start, err);
-    *format = NULL;
-    for (size_t i = 0; status == FLP_OK && !*format && i < FLP_COUNT(formats); i++)
-        if (formats[i].recognizes(start))
-            *format = &formats[i];
+    const enum flp_status status = flp_input_peek(in, 1, &start, err);
+    if (status != FLP_OK)
+        return status;
+    if (in->broken || start.size == 0)
+        return flp_fail_at(err, FLP_ERR_FORMAT, in->path, 0, "%s",
+                           in->broken ? "its compression is damaged" : "the file is empty");
+    char known[200] = "";
+    for (size_t i = 0; i < FLP_COUNT(importers); i++)
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", i ? ", " : "",
+                 importers[i]->name);
+    return flp_fail_at(err, FLP_ERR_FORMAT, in->path, 0, "not a trace in any known format (%s)",
+                       known);
+}
+
+static enum flp_status begin_part(struct flp_import *import, struct flp_error *err)
+{
+    const enum flp_status status =
+        import->delivered ? flp_consume_break(import->out, 0, err) : FLP_OK;
+    import->delivered = true;
     return status;
 }
 
-static enum flp_status refuse(const struct flp_input *in, struct flp_error *err)
+enum flp_status flp_import_finish(struct flp_import *import, struct flp_error *err)
 {
-    const char *why = in->broken             ? "its compression is damaged"
-                      : in->window.size == 0 ? "the file is empty"
-                                             : "not a trace in any format that flowprof knows";
-    return flp_fail_at(err, FLP_ERR_FORMAT, in->path, 0, "%s; `flowprof record` makes a trace",
-                       why);
+    enum flp_status status = import->state ? begin_part(import, err) : FLP_OK;
+    if (status == FLP_OK && import->state)
+        status = import->importer->deliver(import, err);
+    flp_import_free(import);
+    return status;
 }
 
-enum flp_status flp_import(struct flp_input *in, const struct flp_format *format,
-                           struct flp_catalog *catalog, struct flp_consumer *out,
-                           struct flp_error *err)
+void flp_import_free(struct flp_import *import)
 {
-    enum flp_status status = format ? FLP_OK : flp_format_detect(in, &format, err);
+    if (import->state)
+        import->importer->free_state(import->state);
+    import->state = NULL;
+}
+
+enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
+                                const struct flp_importer *importer, struct flp_error *err)
+{
+    if (!importer)
+        importer = flp_importer_for(in);
+    if (!importer)
+        return refuse(in, err);
+    enum flp_status status = importer == import->importer ? FLP_OK : flp_import_finish(import, err);
+    if (status == FLP_OK && !importer->deliver)
+        status = begin_part(import, err);
     if (status != FLP_OK)
         return status;
-    if (!format)
-        return refuse(in, err);
-    if (!catalog->format)
-        catalog->format = format->name;
-    status = format->read(in, catalog, out, err);
+    import->importer = importer;
+    if (!import->catalog->format)
+        import->catalog->format = importer->name;
+    status = importer->read(in, import, err);
     if (status == FLP_OK && in->broken)
         return flp_fail_at(err, FLP_ERR_DAMAGED, in->path, in->offset,
                            "the compression is damaged or cut short here");
     return status;
+}
+
+enum flp_status flp_import(struct flp_input *in, const struct flp_importer *importer,
+                           struct flp_catalog *catalog, struct flp_consumer *out,
+                           struct flp_error *err)
+{
+    struct flp_import import = { .catalog = catalog, .out = out };
+    const enum flp_status read = flp_import_file(&import, in, importer, err);
+    const enum flp_status finished =
+        read == FLP_OK || read == FLP_ERR_DAMAGED ? flp_import_finish(&import, err) : FLP_OK;
+    flp_import_free(&import);
+    return finished == FLP_OK ? read : finished;
 }

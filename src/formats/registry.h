@@ -1,28 +1,29 @@
-/* The formats that flowprof reads. A new one is a reader and a row in registry.c. */
+/* The formats that flowprof reads and writes. A new one is a folder and a row in registry.c. */
 #ifndef FLP_FORMATS_REGISTRY_H
 #define FLP_FORMATS_REGISTRY_H
 
-#include "formats/input.h"
-#include "model/catalog.h"
-#include "model/consumer.h"
-
-struct flp_format {
-    const char *name; /* accepted by --format, and shown in results */
-    bool (*recognizes)(struct flp_bytes start);
-    /* After FLP_ERR_DAMAGED, `out` has had everything that could be read. */
-    enum flp_status (*read)(struct flp_input *in, struct flp_catalog *catalog,
-                            struct flp_consumer *out, struct flp_error *err);
-};
+#include "formats/format.h"
 
 /* NULL past the last one. */
-const struct flp_format *flp_format_at(size_t index);
+const struct flp_importer *flp_importer_at(size_t index);
+const struct flp_exporter *flp_exporter_at(size_t index);
 
-/* Tells the format by content; `*format` is NULL if it is none of ours. */
-enum flp_status flp_format_detect(struct flp_input *in, const struct flp_format **format,
-                                  struct flp_error *err);
+/* Tells the format by content; NULL if it is none of ours. */
+const struct flp_importer *flp_importer_for(struct flp_input *in);
 
-/* Reads `in` as `format`, or as whatever it is if that is NULL. */
-enum flp_status flp_import(struct flp_input *in, const struct flp_format *format,
+/* Takes one file of the run as `importer`'s format, or as whatever it is if that is NULL. */
+enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
+                                const struct flp_importer *importer, struct flp_error *err);
+
+/* After the last file: delivers what is still held. */
+enum flp_status flp_import_finish(struct flp_import *import, struct flp_error *err);
+
+/* Frees what is still held, as after a failure. */
+void flp_import_free(struct flp_import *import);
+
+/* All of the above for a run of one file. After FLP_ERR_DAMAGED, `out` has had what could be read.
+ */
+enum flp_status flp_import(struct flp_input *in, const struct flp_importer *importer,
                            struct flp_catalog *catalog, struct flp_consumer *out,
                            struct flp_error *err);
 

@@ -16,6 +16,7 @@ struct flp_consumer {
                               size_t count, struct flp_error *err);
     /* No later event is earlier than `time`. May be NULL. */
     enum flp_status (*watermark)(struct flp_consumer *self, int64_t time, struct flp_error *err);
+    bool ignores_attributes; /* so a reader may save itself the work of making them */
 };
 
 static inline enum flp_status flp_consume_watermark(struct flp_consumer *consumer, int64_t time,

@@ -37,6 +37,7 @@ enum flp_event_kind {
     FLP_EVENT_TRACK_END = 23,  /*                                                          */
     FLP_EVENT_BREAK = 24,      /* every track is interrupted: damage, or the next file     */
     FLP_EVENT_SCHEDULED = 25,  /*                 ns without core  us on one, since last   */
+    FLP_EVENT_INSTANT = 26,    /* key      (its name; attributes that follow at once are its own) */
 };
 
 enum flp_value_type {

@@ -3,7 +3,7 @@
 #define FLP_PRESENT_SUMMARY_H
 
 #include "analysis/summary.h"
-#include "present/json.h"
+#include "base/json_writer.h"
 #include "present/page.h"
 #include "present/view.h"
 

@@ -4,6 +4,9 @@
 #include "present/summary.h"
 #include "present/why.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static void check_and_draw(struct flp_page *page, const struct flp_journey *journey,
                            const struct flp_view *view)
 {
@@ -30,6 +33,19 @@ static void present(const struct flp_why *why, const struct flp_view *view)
     for (size_t i = 0; i < why->paths.count; i++)
         for (size_t n = 0; n < why->paths.at[i].slowest.count; n++)
             check_and_draw(&page, &why->paths.at[i].slowest.at[n], view);
+}
+
+void fuzz_import(struct flp_bytes input, const struct flp_importer *importer,
+                 struct flp_catalog *catalog, struct flp_consumer *out)
+{
+    const int fd = memfd_create("input", 0);
+    if (pwrite(fd, input.data, input.size, 0) != (ssize_t)input.size)
+        abort();
+    struct flp_input in;
+    struct flp_error err;
+    if (flp_input_adopt(&in, fd, "input", &err) == FLP_OK)
+        (void)flp_import(&in, importer, catalog, out, &err);
+    flp_input_close(&in);
 }
 
 int fuzz_through_analyses(fuzz_parser *parse, const uint8_t *data, size_t size)

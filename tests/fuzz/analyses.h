@@ -2,13 +2,16 @@
 #ifndef FLP_TESTS_FUZZ_ANALYSES_H
 #define FLP_TESTS_FUZZ_ANALYSES_H
 
-#include "model/catalog.h"
-#include "model/consumer.h"
+#include "formats/registry.h"
 
 typedef void fuzz_parser(struct flp_bytes input, struct flp_catalog *catalog,
                          struct flp_consumer *out);
 
 int fuzz_through_analyses(fuzz_parser *parse, const uint8_t *data, size_t size);
+
+/* A parser for a whole file: as that format, or as whatever it is if `importer` is NULL. */
+void fuzz_import(struct flp_bytes input, const struct flp_importer *importer,
+                 struct flp_catalog *catalog, struct flp_consumer *out);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -66,7 +66,7 @@ static bool collect(struct flp_collector *collector)
     for (int i = 0; i < THREADS; i++)
         if (pthread_create(&threads[i], NULL, record_spans, NULL) != 0)
             return false;
-    struct flp_consumer checker = { on_events, NULL };
+    struct flp_consumer checker = { .events = on_events };
     bool ok = true;
     for (bool last = false; ok && !last; usleep(500)) {
         last = atomic_load(&running) == 0;

@@ -1,6 +1,6 @@
 /* Prints a trace's events as lines of JSON, with names for ids, and then its catalog. */
+#include "base/json_writer.h"
 #include "formats/registry.h"
-#include "present/json.h"
 
 #include <stdio.h>
 
@@ -27,7 +27,7 @@ static const char *kind_name(uint32_t kind)
         "?",         "begin",   "end",       "worked",   "async_begin", "async_end", "wait",
         "resume",    "waited",  "born",      "derived",  "joined",      "parted",    "sent",
         "received",  "done",    "dropped",   "released", "attribute",   "counter",   "cpu",
-        "gap_begin", "gap_end", "track_end", "break",    "scheduled",
+        "gap_begin", "gap_end", "track_end", "break",    "scheduled",   "instant",
     };
     return names[kind < FLP_COUNT(names) ? kind : 0];
 }
@@ -107,7 +107,8 @@ int main(int argc, char **argv)
         return 2;
     enum flp_status status = flp_input_open(&in, argv[1], &err);
     if (status == FLP_OK)
-        status = flp_import(&in, NULL, &catalog, &(struct flp_consumer){ on_events, NULL }, &err);
+        status =
+            flp_import(&in, NULL, &catalog, &(struct flp_consumer){ .events = on_events }, &err);
     write_catalog();
     flp_input_close(&in);
     flp_catalog_free(&catalog);

@@ -11,8 +11,12 @@ import unittest
 BUILD = pathlib.Path(os.environ["FLOWPROF_BUILD"])
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 SANITIZERS = os.environ.get("FLOWPROF_SANITIZE", "")
+CORPUS = pathlib.Path(os.environ.get("FLOWPROF_CORPUS", SOURCE / "../shared/data")).resolve()
 MS = 1_000_000
 TIMEOUT = 120
+
+
+needs_corpus = unittest.skipUnless(CORPUS.is_dir(), f"no corpus at {CORPUS}")
 
 
 def program(name):

@@ -41,7 +41,8 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 
 static void open_rig(struct rig *rig)
 {
-    *rig = (struct rig){ .consumer = { on_events, on_watermark }, .process = fake_process_new() };
+    *rig = (struct rig){ .consumer = { .events = on_events, .watermark = on_watermark },
+                         .process = fake_process_new() };
     struct flp_clock clock;
     setenv(FLP_ENV_CLOCK, "monotonic", 1);
     flp_clock_init(&clock);

@@ -143,7 +143,7 @@ struct outcome {
 
 static struct outcome read_back(const struct sample *sample, size_t size)
 {
-    struct checker checker = { .consumer = { check_events, NULL }, .sample = sample };
+    struct checker checker = { .consumer = { .events = check_events }, .sample = sample };
     require(flp_catalog_init(&checker.catalog, NULL) == FLP_OK);
     const int fd = memfd_create("copy", 0);
     require(pwrite(fd, sample->file.data, size, 0) == (ssize_t)size);

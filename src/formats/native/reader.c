@@ -27,9 +27,11 @@ struct reader {
     } damage;
 };
 
-bool flp_native_recognizes(struct flp_bytes start)
+static bool recognizes(struct flp_input *in)
 {
-    return start.size >= FLP_NATIVE_MAGIC_BYTES &&
+    struct flp_bytes start;
+    return flp_input_peek(in, FLP_NATIVE_MAGIC_BYTES, &start, NULL) == FLP_OK &&
+           start.size == FLP_NATIVE_MAGIC_BYTES &&
            memcmp(start.data, FLP_NATIVE_MAGIC, FLP_NATIVE_MAGIC_BYTES) == 0;
 }
 
@@ -239,15 +241,15 @@ static enum flp_status read_file(struct reader *reader, struct flp_error *err)
     return status == FLP_OK ? report_damage(reader, err) : status;
 }
 
-enum flp_status flp_native_read(struct flp_input *in, struct flp_catalog *catalog,
-                                struct flp_consumer *out, struct flp_error *err)
+static enum flp_status read_native(struct flp_input *in, struct flp_import *import,
+                                   struct flp_error *err)
 {
     struct reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return flp_fail_memory(err);
     reader->in = in;
-    reader->out = out;
-    reader->ids.catalog = catalog;
+    reader->out = import->out;
+    reader->ids.catalog = import->catalog;
     reader->decompressor = ZSTD_createDCtx();
     const enum flp_status status =
         reader->decompressor ? read_file(reader, err) : flp_fail_memory(err);
@@ -257,3 +259,7 @@ enum flp_status flp_native_read(struct flp_input *in, struct flp_catalog *catalo
     free(reader);
     return status;
 }
+
+const struct flp_importer flp_native_importer = { .name = "flowprof",
+                                                  .recognizes = recognizes,
+                                                  .read = read_native };

@@ -199,7 +199,7 @@ enum flp_status flp_native_writer_new(struct flp_native_writer **out,
     *out = writer;
     if (!writer)
         return flp_fail_memory(err);
-    writer->consumer = (struct flp_consumer){ on_events, on_watermark };
+    writer->consumer = (struct flp_consumer){ .events = on_events, .watermark = on_watermark };
     writer->target = *target;
     writer->catalog = catalog;
     writer->start = writer->watermark = target->start;

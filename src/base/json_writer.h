@@ -1,6 +1,6 @@
 /* Writes JSON to a stream, whose owner checks it for errors when it is done. */
-#ifndef FLP_PRESENT_JSON_H
-#define FLP_PRESENT_JSON_H
+#ifndef FLP_BASE_JSON_WRITER_H
+#define FLP_BASE_JSON_WRITER_H
 
 #include <stdbool.h>
 #include <stdint.h>

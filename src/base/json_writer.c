@@ -1,9 +1,9 @@
-#include "present/json.h"
+#include "base/json_writer.h"
 
-#include "analysis/figures.h"
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* Members down to this depth get a line each, which puts a table's rows one to a line. */
 #define LINED_DEPTH 2

@@ -1,7 +1,7 @@
 /* What a track is doing: turns its span and wait events into slices of time that tile it.
  * Inline, since every analysis runs it on nearly every event. */
-#ifndef FLP_ANALYSIS_ACTIVITY_H
-#define FLP_ANALYSIS_ACTIVITY_H
+#ifndef FLP_MODEL_ACTIVITY_H
+#define FLP_MODEL_ACTIVITY_H
 
 #include "base/array.h"
 #include "model/event.h"

@@ -1,0 +1,93 @@
+#include "base/protobuf.h"
+
+#define MAX_FIELD_NUMBER ((UINT32_C(1) << 29) - 1)
+
+static bool take_value(struct flp_cursor *cursor, struct flp_field *field)
+{
+    switch (field->type) {
+    case FLP_WIRE_VARINT:
+        field->value = flp_take_varint(cursor);
+        return true;
+    case FLP_WIRE_FIXED64:
+        field->bytes = flp_take_bytes(cursor, 8);
+        field->value = field->bytes.size ? flp_load_le64(field->bytes.data) : 0;
+        return true;
+    case FLP_WIRE_FIXED32:
+        field->bytes = flp_take_bytes(cursor, 4);
+        field->value = field->bytes.size ? flp_load_le32(field->bytes.data) : 0;
+        return true;
+    case FLP_WIRE_BYTES:
+        field->value = flp_take_varint(cursor);
+        if (!cursor->overrun) {
+            field->bytes =
+                flp_take_bytes(cursor, FLP_MIN(field->value, (uint64_t)(cursor->end - cursor->at)));
+            cursor->overrun = field->bytes.size < field->value;
+        }
+        return true;
+    default:
+        return false;
+    }
+}
+
+enum flp_field_result flp_take_field(struct flp_cursor *message, struct flp_field *field)
+{
+    if (flp_cursor_at_end(message))
+        return FLP_FIELD_NONE;
+    struct flp_cursor cursor = { message->at, message->end, false };
+    const uint64_t key = flp_take_varint(&cursor);
+    *field = (struct flp_field){ .number = (uint32_t)(key >> 3), .type = key & 7 };
+    if (!cursor.overrun &&
+        (key >> 3 == 0 || key >> 3 > MAX_FIELD_NUMBER || !take_value(&cursor, field)))
+        return FLP_FIELD_BAD;
+    if (cursor.overrun) { /* a varint that is too long stops short of the end */
+        const bool is_fixed = field->type == FLP_WIRE_FIXED64 || field->type == FLP_WIRE_FIXED32;
+        return flp_cursor_at_end(&cursor) || is_fixed ? FLP_FIELD_CUT : FLP_FIELD_BAD;
+    }
+    message->at = cursor.at;
+    return FLP_FIELD_READ;
+}
+
+static void put_key(struct flp_buffer *out, uint32_t number, enum flp_wire_type type)
+{
+    flp_put_varint(out, (uint64_t)number << 3 | type);
+}
+
+void flp_put_varint_field(struct flp_buffer *out, uint32_t number, uint64_t value)
+{
+    put_key(out, number, FLP_WIRE_VARINT);
+    flp_put_varint(out, value);
+}
+
+void flp_put_fixed64_field(struct flp_buffer *out, uint32_t number, uint64_t value)
+{
+    uint8_t bytes[8];
+    flp_store_le64(bytes, value);
+    put_key(out, number, FLP_WIRE_FIXED64);
+    flp_put_bytes(out, (struct flp_bytes){ bytes, sizeof bytes });
+}
+
+void flp_put_bytes_field(struct flp_buffer *out, uint32_t number, struct flp_bytes bytes)
+{
+    put_key(out, number, FLP_WIRE_BYTES);
+    flp_put_sized(out, bytes);
+}
+
+/* Leaves one byte for the length, which is enough for most messages. */
+size_t flp_begin_message(struct flp_buffer *out, uint32_t number)
+{
+    put_key(out, number, FLP_WIRE_BYTES);
+    flp_put_varint(out, 0);
+    return out->size;
+}
+
+void flp_end_message(struct flp_buffer *out, size_t begun)
+{
+    uint8_t length[FLP_VARINT_MAX_BYTES];
+    const size_t size = out->size - begun;
+    const size_t extra = (size_t)(flp_store_varint(length, size) - length) - 1;
+    if (!flp_buffer_reserve(out, extra))
+        return;
+    memmove(out->data + begun + extra, out->data + begun, size);
+    memcpy(out->data + begun - 1, length, extra + 1);
+    out->size += extra;
+}

@@ -1,0 +1,42 @@
+/* Protocol Buffers' wire format, with no schema. */
+#ifndef FLP_BASE_PROTOBUF_H
+#define FLP_BASE_PROTOBUF_H
+
+#include "base/bytes.h"
+
+enum flp_wire_type {
+    FLP_WIRE_VARINT = 0,
+    FLP_WIRE_FIXED64 = 1,
+    FLP_WIRE_BYTES = 2,
+    FLP_WIRE_FIXED32 = 5
+};
+
+struct flp_field {
+    uint32_t number;
+    uint32_t type;          /* enum flp_wire_type */
+    uint64_t value;         /* of a number; for bytes, their declared size */
+    struct flp_bytes bytes; /* after FLP_FIELD_CUT, as many as there are */
+};
+
+enum flp_field_result {
+    FLP_FIELD_READ,
+    FLP_FIELD_NONE, /* the message ends here */
+    FLP_FIELD_CUT,  /* it ends inside the field */
+    FLP_FIELD_BAD,
+};
+
+/* Moves past the field only if it is read, so that otherwise the cursor tells where the fault is.
+ */
+enum flp_field_result flp_take_field(struct flp_cursor *message, struct flp_field *field);
+
+/* A negative number goes in as its two's complement, which takes ten bytes. */
+void flp_put_varint_field(struct flp_buffer *out, uint32_t number, uint64_t value);
+void flp_put_fixed64_field(struct flp_buffer *out, uint32_t number, uint64_t value);
+void flp_put_bytes_field(struct flp_buffer *out, uint32_t number, struct flp_bytes bytes);
+
+/* What is put between these two becomes a nested message. The first returns what the second needs.
+ */
+size_t flp_begin_message(struct flp_buffer *out, uint32_t number);
+void flp_end_message(struct flp_buffer *out, size_t begun);
+
+#endif

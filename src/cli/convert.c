@@ -1,0 +1,132 @@
+/* `flowprof convert`: any readable trace, in any writable format. */
+#include "cli/output.h"
+#include "cli/traces.h"
+#include "formats/registry.h"
+#include "model/sequence.h"
+
+#define MAX_BUCKETS 1000000
+
+struct request {
+    const char *to, *output;
+    struct flp_export export;
+};
+
+static bool has_suffix_in(const char *path, const char *suffixes)
+{
+    const size_t path_length = strlen(path);
+    for (const char *at = suffixes; *at; at += strspn(at, " ")) {
+        const size_t length = strcspn(at, " ");
+        if (length <= path_length && strncmp(path + path_length - length, at, length) == 0)
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+static int find_exporter(const struct request *request, const struct flp_exporter **exporter)
+{
+    struct cli_guess guess = { .typed = request->to ? request->to : "" };
+    char known[200] = "";
+    for (size_t i = 0; (*exporter = flp_exporter_at(i)); i++) {
+        const char *name = (*exporter)->name;
+        if (request->to ? strcmp(name, request->to) == 0
+                        : has_suffix_in(request->output, (*exporter)->suffixes))
+            return CLI_GO_ON;
+        cli_guess_offer(&guess, name);
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s",
+                 i ? ", " : "; the formats are ", name);
+    }
+    return request->to
+               ? cli_fail("cannot write `%s`%s", request->to, cli_guess_text(&guess, "", known))
+               : cli_fail("convert needs --to FORMAT%s", known);
+}
+
+static int check_request(const struct request *request, const struct cli_traces *traces)
+{
+    if (!request->output)
+        return cli_fail("convert needs -o FILE, or `-o -` for standard output");
+    if (traces->stages.count || traces->sources.count || traces->json)
+        return cli_fail(
+            "convert writes every stage and source; --from and --to-time select a stretch");
+    if (request->export.bucket_count > MAX_BUCKETS)
+        return cli_fail("--buckets is at most %d", MAX_BUCKETS);
+    return CLI_GO_ON;
+}
+
+static int write_traces(struct cli_traces *traces, struct flp_writer *writer,
+                        struct cli_output *output)
+{
+    struct flp_sequence sequence;
+    struct flp_error err;
+    flp_sequence_init(&sequence, &writer->consumer);
+    const int result = cli_traces_read(traces, &sequence.consumer);
+    if (result != CLI_GO_ON)
+        return result;
+    if (writer->finish(writer, &err) != FLP_OK || cli_output_commit(output, &err) != FLP_OK)
+        return cli_fail("%s", err.message);
+    return traces->view.damaged ? CLI_DAMAGED : CLI_DONE;
+}
+
+static int convert(struct cli_traces *traces, struct request *request)
+{
+    const struct flp_exporter *exporter;
+    int result = find_exporter(request, &exporter);
+    if (result != CLI_GO_ON)
+        return result;
+    struct cli_output output;
+    struct flp_error err;
+    if (cli_output_open(&output, request->output, &err) == FLP_OK) {
+        request->export.out = output.stream;
+        request->export.path = output.path;
+        request->export.catalog = &traces->catalog;
+        struct flp_writer *writer = exporter->open(&request->export);
+        result = writer ? write_traces(traces, writer, &output) : cli_fail("out of memory");
+        if (writer)
+            writer->free(writer);
+    } else {
+        result = cli_fail("%s", err.message);
+    }
+    cli_output_discard(&output);
+    return result;
+}
+
+static int run(const struct cli_command *self, char **argv)
+{
+    struct request request = { 0 };
+    const struct cli_option options[] = {
+        { "to", 0, CLI_TEXT, &request.to, "FORMAT",
+          "see below; by default the output's suffix decides" },
+        { "output", 'o', CLI_TEXT, &request.output, "FILE",
+          "write here, or with - to standard output" },
+        { "bucket-width", 0, CLI_DURATION, &request.export.bucket_ns, "TIME",
+          "of the histograms, for mediapipe" },
+        { "buckets", 0, CLI_COUNT, &request.export.bucket_count, "N", "how many each of them has" },
+        { 0 },
+    };
+    struct cli_traces traces;
+    int result = cli_traces_init(&traces);
+    if (result == CLI_GO_ON)
+        result = cli_traces_parse(&traces, self, options, argv);
+    if (result == CLI_GO_ON)
+        result = check_request(&request, &traces);
+    if (result == CLI_GO_ON)
+        result = convert(&traces, &request);
+    cli_traces_free(&traces);
+    return result;
+}
+
+static void list_formats(void)
+{
+    puts("\nFormats:");
+    const struct flp_exporter *exporter;
+    for (size_t i = 0; (exporter = flp_exporter_at(i)); i++)
+        printf("  %-12s %s\n", exporter->name, exporter->purpose);
+}
+
+const struct cli_command cli_convert = {
+    .name = "convert",
+    .arguments = "[OPTION]... FILE... --to FORMAT -o FILE",
+    .purpose = "Write a trace in another format",
+    .run = run,
+    .print_more_help = list_formats,
+};

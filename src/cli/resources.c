@@ -1,0 +1,3 @@
+#include "cli/cli.h"
+
+const struct cli_command cli_resources = { .name = "resources", .purpose = "" };

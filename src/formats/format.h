@@ -1,0 +1,55 @@
+/* What a format supplies to be read or written. */
+#ifndef FLP_FORMATS_FORMAT_H
+#define FLP_FORMATS_FORMAT_H
+
+#include "formats/input.h"
+#include "model/catalog.h"
+#include "model/consumer.h"
+
+#include <stdio.h>
+
+/* The files of one run, on their way into a consumer. */
+struct flp_import {
+    struct flp_catalog *catalog;
+    struct flp_consumer *out;
+    const struct flp_importer *importer; /* of the latest file, or NULL */
+    void *state;                         /* that importer's own; NULL before its first file */
+    bool delivered;                      /* `out` may have had events */
+};
+
+struct flp_importer {
+    const char *name; /* accepted by --format, and shown in results */
+    /* May peek as far as it needs, but skips nothing. */
+    bool (*recognizes)(struct flp_input *in);
+    /* Takes one file. After FLP_ERR_DAMAGED it has taken everything that could be read. */
+    enum flp_status (*read)(struct flp_input *in, struct flp_import *import, struct flp_error *err);
+    /* A format that is not in time order gathers its files in `state`, and has these two: one to
+     * deliver the events after the last file, and one to free the state. */
+    enum flp_status (*deliver)(struct flp_import *import, struct flp_error *err);
+    void (*free_state)(void *state);
+};
+
+struct flp_export {
+    FILE *out;                         /* its owner flushes it and checks it for errors */
+    const char *path;                  /* for messages */
+    const struct flp_catalog *catalog; /* grows as events come, and is whole at the finish */
+    int64_t bucket_ns;                 /* for formats that hold histograms; 0 for their default */
+    uint64_t bucket_count;             /* the same */
+};
+
+/* Embed it as the first member. Time never decreases on the way in, even at a break. */
+struct flp_writer {
+    struct flp_consumer consumer;
+    enum flp_status (*finish)(struct flp_writer *self, struct flp_error *err);
+    void (*free)(struct flp_writer *self);
+};
+
+struct flp_exporter {
+    const char *name;     /* accepted by --to */
+    const char *suffixes; /* that select it without --to, separated by spaces */
+    const char *purpose;
+    /* `export` outlives the writer. NULL for want of memory. */
+    struct flp_writer *(*open)(const struct flp_export *export);
+};
+
+#endif

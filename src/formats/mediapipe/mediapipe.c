@@ -1,0 +1,6 @@
+#include "formats/mediapipe/mediapipe.h"
+
+const struct flp_importer flp_mediapipe_importer = { .name = "mediapipe" };
+const struct flp_exporter flp_mediapipe_exporter = { .name = "mediapipe",
+                                                     .suffixes = "",
+                                                     .purpose = "" };

@@ -1,0 +1,16 @@
+/* A filter that keeps time from going back: a part of a run that starts before the previous one
+ * ended is moved to follow it. */
+#ifndef FLP_MODEL_SEQUENCE_H
+#define FLP_MODEL_SEQUENCE_H
+
+#include "model/consumer.h"
+
+struct flp_sequence {
+    struct flp_consumer consumer;
+    struct flp_consumer *next;
+    int64_t latest, shift;
+};
+
+void flp_sequence_init(struct flp_sequence *sequence, struct flp_consumer *next);
+
+#endif
