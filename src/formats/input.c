@@ -1,9 +1,12 @@
 #include "formats/input.h"
 
+#include "formats/unicode.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
 #define READ_BYTES ((size_t)256 << 10)
+#define SNIFF_BYTES 16
 
 /* Appends one read's worth to `buffer`; nothing at the end of the file. */
 static enum flp_status read_more(struct flp_input *in, struct flp_buffer *buffer,
@@ -29,14 +32,15 @@ static enum flp_status refill_packed(struct flp_input *in, struct flp_error *err
     return status;
 }
 
-static enum flp_status unpack_more(struct flp_input *in, struct flp_error *err)
+static enum flp_status unpack_more(struct flp_input *in, struct flp_buffer *buffer,
+                                   struct flp_error *err)
 {
-    const size_t before = in->window.size;
-    if (!flp_buffer_reserve(&in->window, READ_BYTES))
+    const size_t before = buffer->size;
+    if (!flp_buffer_reserve(buffer, READ_BYTES))
         return flp_fail_memory(err);
-    while (in->window.size == before && !in->broken) {
-        in->broken = !flp_decompress(in->decompressor, &in->unpacking, &in->window);
-        if (in->broken || in->window.size > before || !flp_cursor_at_end(&in->unpacking))
+    while (buffer->size == before && !in->broken) {
+        in->broken = !flp_decompress(in->decompressor, &in->unpacking, buffer);
+        if (in->broken || buffer->size > before || !flp_cursor_at_end(&in->unpacking))
             continue;
         const enum flp_status status = refill_packed(in, err);
         if (status != FLP_OK)
@@ -49,25 +53,162 @@ static enum flp_status unpack_more(struct flp_input *in, struct flp_error *err)
     return FLP_OK;
 }
 
-enum flp_status flp_input_peek(struct flp_input *in, size_t size, struct flp_bytes *out,
-                               struct flp_error *err)
+static enum flp_status fetch_more(struct flp_input *in, struct flp_buffer *buffer,
+                                  struct flp_error *err)
+{
+    return in->decompressor ? unpack_more(in, buffer, err) : read_more(in, buffer, err);
+}
+
+static void drop_front(struct flp_buffer *buffer, size_t size)
+{
+    buffer->size -= size;
+    if (size)
+        memmove(buffer->data, buffer->data + size, buffer->size);
+}
+
+/* Half a character at the very end is left out. */
+static enum flp_status transcode_more(struct flp_input *in, struct flp_error *err)
+{
+    for (;;) {
+        const size_t taken = flp_utf16_to_utf8(flp_buffer_bytes(&in->wide),
+                                               in->encoding == FLP_ENCODING_UTF16_BE, &in->window);
+        if (in->window.failed)
+            return flp_fail_memory(err);
+        drop_front(&in->wide, taken);
+        const size_t before = in->wide.size;
+        const enum flp_status status = taken ? FLP_OK : fetch_more(in, &in->wide, err);
+        if (status != FLP_OK || in->wide.size == before)
+            return status;
+    }
+}
+
+static uint64_t count_lines(const uint8_t *text, size_t size)
+{
+    /* Blocks of a fixed size, each with a count of one byte, are what compilers vectorise. */
+    enum { BLOCK = 128 };
+    uint64_t lines = 0;
+    size_t at = 0;
+    for (; size - at >= BLOCK; at += BLOCK) {
+        uint8_t in_block = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            in_block = (uint8_t)(in_block + (text[at + i] == '\n'));
+        lines += in_block;
+    }
+    for (; at < size; at++)
+        lines += text[at] == '\n';
+    return lines;
+}
+
+uint64_t flp_input_line(const struct flp_input *in, size_t ahead)
+{
+    return 1 + in->lines_gone + count_lines(in->window.data, in->position + ahead);
+}
+
+static enum flp_status fill_window(struct flp_input *in, size_t size, struct flp_error *err)
 {
     struct flp_buffer *window = &in->window;
     while (window->size - in->position < size && !in->ended) {
-        if (in->position) {
-            window->size -= in->position;
-            memmove(window->data, window->data + in->position, window->size);
-            in->position = 0;
-        }
+        in->lines_gone += count_lines(window->data, in->position);
+        drop_front(window, in->position);
+        in->position = 0;
         const size_t before = window->size;
-        const enum flp_status status =
-            in->decompressor ? unpack_more(in, err) : read_more(in, window, err);
+        const enum flp_status status = in->encoding == FLP_ENCODING_BYTES
+                                           ? fetch_more(in, window, err)
+                                           : transcode_more(in, err);
         if (status != FLP_OK)
             return status;
         in->ended = window->size == before;
     }
-    *out = (struct flp_bytes){ window->data + in->position,
-                               FLP_MIN(size, window->size - in->position) };
+    return FLP_OK;
+}
+
+enum flp_status flp_input_peek(struct flp_input *in, size_t size, struct flp_bytes *out,
+                               struct flp_error *err)
+{
+    const enum flp_status status = fill_window(in, size, err);
+    if (status != FLP_OK)
+        return status;
+    *out = (struct flp_bytes){ in->window.data + in->position,
+                               FLP_MIN(size, in->window.size - in->position) };
+    return FLP_OK;
+}
+
+enum flp_status flp_input_peek_all(struct flp_input *in, size_t size, struct flp_bytes *out,
+                                   struct flp_error *err)
+{
+    struct flp_buffer *window = &in->window;
+    const enum flp_status status = fill_window(in, size, err);
+    if (status != FLP_OK)
+        return status;
+    if (!flp_buffer_reserve(window, FLP_INPUT_PADDING))
+        return flp_fail_memory(err);
+    memset(window->data + window->size, 0, FLP_INPUT_PADDING);
+    *out = (struct flp_bytes){ window->data + in->position, window->size - in->position };
+    return FLP_OK;
+}
+
+/* Hands the window's bytes to a stage that comes before it. */
+static struct flp_buffer take_window(struct flp_input *in)
+{
+    struct flp_buffer taken = in->window;
+    drop_front(&taken, in->position);
+    in->window = (struct flp_buffer){ 0 };
+    in->position = 0;
+    in->ended = false;
+    return taken;
+}
+
+static enum flp_status detect_compression(struct flp_input *in, struct flp_error *err)
+{
+    struct flp_bytes start;
+    enum flp_status status = flp_input_peek(in, FLP_COMPRESSION_MAGIC_BYTES, &start, err);
+    if (status == FLP_OK)
+        status = flp_decompressor_for(start, &in->decompressor, err);
+    if (in->decompressor) {
+        in->packed = take_window(in);
+        in->unpacking = flp_cursor_over(flp_buffer_bytes(&in->packed));
+    }
+    return status;
+}
+
+static bool starts_with(struct flp_bytes text, const char *mark)
+{
+    return text.size >= strlen(mark) && memcmp(text.data, mark, strlen(mark)) == 0;
+}
+
+/* Whether it is pairs of a zero and a character of ASCII text, with something to see in it. */
+static bool is_wide_ascii(struct flp_bytes start, size_t zero_at)
+{
+    bool visible = false;
+    for (size_t i = 0; i + 2 <= start.size; i += 2) {
+        const uint8_t c = start.data[i + 1 - zero_at];
+        if (start.data[i + zero_at] || c > '~' || (c < ' ' && c != '\n' && c != '\r' && c != '\t'))
+            return false;
+        visible |= c > ' ';
+    }
+    return visible && start.size >= 4;
+}
+
+/* No binary format that we read can begin with a byte order mark: in Protocol Buffers each would
+ * be a tag of a wire type that does not exist. */
+static enum flp_status detect_encoding(struct flp_input *in, struct flp_error *err)
+{
+    struct flp_bytes start;
+    const enum flp_status status = flp_input_peek(in, SNIFF_BYTES, &start, err);
+    if (status != FLP_OK)
+        return status;
+    const bool little = starts_with(start, "\xff\xfe");
+    const bool big = starts_with(start, "\xfe\xff");
+    if (little || is_wide_ascii(start, 1))
+        in->encoding = FLP_ENCODING_UTF16_LE;
+    else if (big || is_wide_ascii(start, 0))
+        in->encoding = FLP_ENCODING_UTF16_BE;
+    else if (starts_with(start, "\xef\xbb\xbf"))
+        flp_input_skip(in, 3);
+    if (little || big)
+        in->position += 2;
+    if (in->encoding != FLP_ENCODING_BYTES)
+        in->wide = take_window(in);
     return FLP_OK;
 }
 
@@ -77,17 +218,8 @@ enum flp_status flp_input_adopt(struct flp_input *in, int fd, const char *path,
     *in = (struct flp_input){ .path = path, .fd = fd };
     if (fd < 0)
         return flp_fail_errno(err, "%.256s: cannot open", path);
-    struct flp_bytes start;
-    enum flp_status status = flp_input_peek(in, FLP_COMPRESSION_MAGIC_BYTES, &start, err);
-    if (status == FLP_OK)
-        status = flp_decompressor_for(start, &in->decompressor, err);
-    if (in->decompressor) {
-        in->packed = in->window;
-        in->unpacking = flp_cursor_over(flp_buffer_bytes(&in->packed));
-        in->window = (struct flp_buffer){ 0 };
-        in->ended = false;
-    }
-    return status;
+    const enum flp_status status = detect_compression(in, err);
+    return status == FLP_OK ? detect_encoding(in, err) : status;
 }
 
 enum flp_status flp_input_open(struct flp_input *in, const char *path, struct flp_error *err)
@@ -103,6 +235,7 @@ void flp_input_close(struct flp_input *in)
         close(in->fd);
     flp_decompressor_free(in->decompressor);
     flp_buffer_free(&in->window);
+    flp_buffer_free(&in->wide);
     flp_buffer_free(&in->packed);
     *in = (struct flp_input){ .fd = -1 };
 }

@@ -1,4 +1,5 @@
-/* A sliding window over a file or standard input, with gzip and zstd undone on the way. */
+/* A sliding window over a file or standard input. On the way gzip and zstd are undone, a byte
+ * order mark is dropped, and UTF-16 text, with or without one, becomes UTF-8. */
 #ifndef FLP_FORMATS_INPUT_H
 #define FLP_FORMATS_INPUT_H
 
@@ -6,15 +7,23 @@
 #include "base/error.h"
 #include "formats/decompress.h"
 
+/* This many zero bytes follow the view that flp_input_peek_all() gives. */
+#define FLP_INPUT_PADDING 64
+
+enum flp_encoding { FLP_ENCODING_BYTES, FLP_ENCODING_UTF16_LE, FLP_ENCODING_UTF16_BE };
+
 struct flp_input {
     const char *path; /* for messages */
-    uint64_t offset;  /* of the next byte, after decompression */
+    uint64_t offset;  /* of the next byte, after decompression and transcoding */
     bool broken;      /* the compressed stream was damaged or cut, and the input ends there */
+    enum flp_encoding encoding;
 
     int fd;
     bool ended;
     struct flp_buffer window;
-    size_t position; /* of the next byte in the window */
+    size_t position;        /* of the next byte in the window */
+    uint64_t lines_gone;    /* that ended before the window */
+    struct flp_buffer wide; /* UTF-16 that is yet to be transcoded */
     struct flp_decompressor *decompressor;
     struct flp_buffer packed;
     struct flp_cursor unpacking; /* what is left of `packed` */
@@ -32,6 +41,14 @@ void flp_input_close(struct flp_input *in);
 /* The next `size` bytes, or fewer at the end. The view lasts until the next peek. */
 enum flp_status flp_input_peek(struct flp_input *in, size_t size, struct flp_bytes *out,
                                struct flp_error *err);
+
+/* The same, and whatever else has been read already. */
+enum flp_status flp_input_peek_all(struct flp_input *in, size_t size, struct flp_bytes *out,
+                                   struct flp_error *err);
+
+/* The line, from 1, of the byte that lies `ahead` of the next one and was peeked at. It counts
+ * through the window, so it is for messages. */
+uint64_t flp_input_line(const struct flp_input *in, size_t ahead);
 
 /* Moves past bytes that were peeked at. */
 static inline void flp_input_skip(struct flp_input *in, size_t size)

@@ -1,0 +1,106 @@
+/* Pulls one JSON value out of an input, piece by piece, in constant memory:
+ *
+ *     if (flp_json_read(&json).kind == FLP_JSON_OBJECT)
+ *         for (struct flp_bytes key; flp_json_next_member(&json, &key);)
+ *             if (flp_json_is(key, "name"))
+ *                 take_name(flp_json_read_scalar(&json));
+ *             else
+ *                 flp_json_skip(&json);
+ *     status = flp_json_reader_end(&json);
+ *
+ * The first error sticks and ends every loop, so a caller checks once. It is FLP_ERR_DAMAGED if
+ * the input is cut short, FLP_ERR_FORMAT if it is malformed, and FLP_ERR_LIMIT beyond the limits.
+ * Everything is validated, skipped values too, with two allowances for real writers: NaN, Infinity
+ * and -Infinity are numbers, and strings need not be valid UTF-8. Repeated keys are all given. */
+#ifndef FLP_FORMATS_JSON_READER_H
+#define FLP_FORMATS_JSON_READER_H
+
+#include "formats/input.h"
+
+#define FLP_JSON_MAX_DEPTH 4096
+#define FLP_JSON_MAX_TOKEN_BYTES ((size_t)256 << 20)
+
+enum flp_json_kind {
+    FLP_JSON_NONE, /* after an error */
+    FLP_JSON_NULL,
+    FLP_JSON_FALSE,
+    FLP_JSON_TRUE,
+    FLP_JSON_NUMBER,
+    FLP_JSON_STRING,
+    FLP_JSON_ARRAY,
+    FLP_JSON_OBJECT,
+};
+
+/* Text, a key's too, lasts until the next call to the reader. */
+struct flp_json_value {
+    enum flp_json_kind kind;
+    struct flp_bytes text; /* a string unescaped, any other scalar as written; see decimal.h */
+};
+
+struct flp_json_reader {
+    enum flp_status status;
+    unsigned depth; /* how many containers are open */
+
+    const uint8_t *at, *end; /* what is left of the view of the input; zeros follow */
+    const uint8_t *start;    /* of that view, which is the input's next byte */
+    bool opened;             /* nothing has been read of the innermost container */
+    bool colon_due;
+    struct flp_input *in;
+    struct flp_error *err;
+    bool only_peeks;
+    struct flp_buffer unescaped;
+    uint8_t closers[FLP_JSON_MAX_DEPTH + 1]; /* the bracket that ends each open container */
+};
+
+/* Starts at the input's next byte. Leave the input alone until flp_json_reader_end(). */
+void flp_json_reader_begin(struct flp_json_reader *json, struct flp_input *in,
+                           struct flp_error *err);
+
+/* For recognizers: starts `ahead` bytes further on, and leaves the input where it is. The input
+ * then holds on to all that is read, so bound that with flp_json_offset(). */
+void flp_json_reader_peek(struct flp_json_reader *json, struct flp_input *in, size_t ahead);
+
+/* Frees the reader and gives its status. Without an error, the input is now just past what was
+ * read. */
+enum flp_status flp_json_reader_end(struct flp_json_reader *json);
+
+/* The value that is due. An array or object is entered: go through it to its end, or leave it. */
+struct flp_json_value flp_json_read(struct flp_json_reader *json);
+
+/* The same, but an array or object is skipped and gives only its kind. */
+struct flp_json_value flp_json_read_scalar(struct flp_json_reader *json);
+
+/* Skips the value that is due. */
+void flp_json_skip(struct flp_json_reader *json);
+
+/* Whether the innermost container has another value, which is then due. If not, it has been left.
+ */
+bool flp_json_next_member(struct flp_json_reader *json, struct flp_bytes *key);
+bool flp_json_next_element(struct flp_json_reader *json);
+
+/* Skips the rest of the innermost container. No value may be due. */
+void flp_json_leave(struct flp_json_reader *json);
+
+/* The first byte of the value that is due, or of whatever follows; -1 at the end or on an error. */
+int flp_json_peek_byte(struct flp_json_reader *json);
+
+/* The offset in the input of the next byte. */
+static inline uint64_t flp_json_offset(const struct flp_json_reader *json)
+{
+    return json->in->offset + (uint64_t)(json->at - json->start);
+}
+
+/* Makes the caller's own complaint the reader's error, unless it has one already:
+ * "trace.json: line 3, byte 120: ...". For UTF-16 it gives only the line. */
+void flp_json_fail(struct flp_json_reader *json, enum flp_status status, const char *format, ...)
+    FLP_PRINTF(3, 4);
+
+/* "an array", "a string", and so on. */
+const char *flp_json_kind_name(enum flp_json_kind kind);
+
+static FLP_ALWAYS_INLINE bool flp_json_is(struct flp_bytes text, const char *word)
+{
+    return text.size == strlen(word) && memcmp(text.data, word, strlen(word)) == 0;
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Runs of bytes of one class. Each scan ends at a zero byte at the latest, and may read 16 bytes
+ * beyond it. SSE2 is part of x86-64, so nothing is chosen at run time. */
+#ifndef FLP_FORMATS_JSON_SCAN_H
+#define FLP_FORMATS_JSON_SCAN_H
+
+#include "base/bytes.h"
+
+#if defined(__SSE2__) && !defined(FLP_PORTABLE)
+#include <emmintrin.h>
+
+/* To the first quote, backslash or control character. */
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_text(const uint8_t *at)
+{
+    for (;; at += 16) {
+        const __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        /* With bit 1 flipped, the quote sits just above the control characters. */
+        const __m128i flipped = _mm_xor_si128(bytes, _mm_set1_epi8(2));
+        const __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(flipped, _mm_set1_epi8(0x20)), flipped);
+        const __m128i backslash = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'));
+        const unsigned stops = (unsigned)_mm_movemask_epi8(_mm_or_si128(low, backslash));
+        if (FLP_LIKELY(stops))
+            return at + __builtin_ctz(stops);
+    }
+}
+
+#else
+
+/* The same, eight bytes at a time. A borrow can mark a byte wrongly only after a true mark. */
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_text(const uint8_t *at)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    for (;; at += 8) {
+        const uint64_t bytes = flp_load_le64(at);
+        const uint64_t low = (bytes ^ each * 2) - each * 0x21;
+        const uint64_t backslash = (bytes ^ each * '\\') - each;
+        const uint64_t stops = (low | backslash) & ~bytes & each * 0x80;
+        if (stops)
+            return at + __builtin_ctzll(stops) / 8;
+    }
+}
+
+#endif
+
+static FLP_ALWAYS_INLINE bool flp_is_digit(uint8_t byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_digits(const uint8_t *at)
+{
+    while (flp_is_digit(*at))
+        at++;
+    return at;
+}
+
+static FLP_ALWAYS_INLINE bool flp_is_space(uint8_t byte)
+{
+    return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_space(const uint8_t *at)
+{
+    at += *at == ' ';
+    if (FLP_LIKELY(*at > ' '))
+        return at;
+    while (flp_is_space(*at))
+        at++;
+    return at;
+}
+
+#endif
