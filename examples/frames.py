@@ -30,7 +30,7 @@ def main() -> None:
         f" ! appsink name=out sync=false  appsrc name=back format=time is-live=true caps={CAPS}"
         " ! fakesink name=screen sync=false async=false")
     out, back = pipeline.get_by_name("out"), pipeline.get_by_name("back")
-    pipeline.get_by_name("tap").get_static_pad("sink").add_probe(Gst.PadProbeType.BUFFER, on_frame)
+    pipeline.get_by_name("tap").get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, on_frame)
     pipeline.set_state(Gst.State.PLAYING)
     while sample := out.emit("pull-sample"):
         buffer = sample.get_buffer()

@@ -22,3 +22,6 @@ echo
 echo "\$ flowprof record -o $trace -- gst-launch-1.0 -q $pipeline"
 # shellcheck disable=SC2086 # gst-launch wants the pipeline as separate words
 "$build/bin/flowprof" record -o "$trace" -- gst-launch-1.0 -q $pipeline 2>&1
+echo
+echo "\$ flowprof why $trace"
+"$build/bin/flowprof" why "$trace"

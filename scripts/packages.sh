@@ -9,6 +9,7 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
     libcmocka-dev libyajl-dev g++ binutils zstd libgstreamer-plugins-base1.0-dev
     python3 python3-pip python3-setuptools python3-wheel python3-gi gir1.2-gstreamer-1.0
+    gir1.2-gst-rtsp-server-1.0
 )
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 HEAVY_PACKAGES=(

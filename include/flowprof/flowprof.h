@@ -36,14 +36,15 @@ enum flp_span_kind {
 };
 
 enum flp_wait_reason {
-    FLP_WAIT_OTHER = 0,  /* a lock, a disk, a network */
+    FLP_WAIT_OTHER = 0,  /* for a disk, a network or the like, which occupies the stage */
     FLP_WAIT_CLOCK = 1,  /* on purpose, to keep a pace */
     FLP_WAIT_FULL = 2,   /* for room in a stream */
     FLP_WAIT_EMPTY = 3,  /* for an item to work on */
     FLP_WAIT_POOL = 4,   /* for a free buffer */
     FLP_WAIT_DEVICE = 5, /* for an accelerator to finish */
     FLP_WAIT_JOIN = 6,   /* for the other inputs, or for a batch to fill */
-    FLP_WAIT_PAUSED = 7  /* for the pipeline to be started or resumed */
+    FLP_WAIT_PAUSED = 7, /* for the pipeline to be started or resumed */
+    FLP_WAIT_LOCK = 8    /* for a turn at something that threads share */
 };
 
 enum flp_drop_reason {
@@ -146,7 +147,7 @@ static inline void flp_async_end(flp_async span);
 
 /* ---- Waits ----
  * Waiting is not work: it is left out of the enclosing spans' times. `on` is the stream waited on,
- * the stage that waits or is waited for, or 0. */
+ * the stage that waits, the stage that holds the lock or the pool's buffers, or 0. */
 
 /* This thread waits from now until flp_resume(), or until it next begins or ends a span. */
 static inline void flp_wait(enum flp_wait_reason reason, flp_place on);

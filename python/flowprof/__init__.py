@@ -9,22 +9,30 @@ Each call means what its namesake in <flowprof/flowprof.h> does.
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import enum
 import functools
+import inspect
 import numbers
+from typing import Any, Callable, TypeVar, cast
 
 from . import _library as _c
 from ._library import available, recording
 
 __all__ = [
-    "Drop", "Item", "Stream", "Wait", "WhenFull", "async_span", "attribute", "available", "born",
-    "counter", "derive", "derive_part", "done", "drop", "metadata", "recording", "release", "span",
-    "wait",
+    "Drop", "Item", "Kind", "Stream", "Wait", "WhenFull", "async_span", "attribute", "available",
+    "born", "counter", "derive", "derive_part", "done", "drop", "metadata", "recording", "release",
+    "span", "wait",
 ]
 
 Item = int
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Kind(enum.IntEnum):
+    PROCESS = 0
+    OPEN = 1
+    CLOSE = 2
 
 
 class Wait(enum.IntEnum):
@@ -36,6 +44,7 @@ class Wait(enum.IntEnum):
     DEVICE = 5
     JOIN = 6
     PAUSED = 7
+    LOCK = 8
 
 
 class Drop(enum.IntEnum):
@@ -98,20 +107,36 @@ def _place(where: str | Stream | None) -> int:
     return 0 if where is None else _stage(where)
 
 
-class span(contextlib.ContextDecorator):
+class span:
     """Work of a stage on this thread, as a `with` block or a decorator. Across an `await`, other
-    tasks share the thread: use async_span there."""
+    tasks share the thread: use async_span there. A decorated `async def` does so by itself."""
 
-    def __init__(self, stage: str, item: Item = 0) -> None:
-        self._stage, self._item = _stage(stage), item
+    def __init__(self, stage: str, item: Item = 0, kind: Kind = Kind.PROCESS) -> None:
+        self._name, self._stage, self._item, self._kind = stage, _stage(stage), item, kind
 
     def __enter__(self) -> None:
         if recording():
-            _c.begin(self._stage, self._item)
+            _c.begin_kind(self._stage, self._item, self._kind)
 
     def __exit__(self, *exception: object) -> None:
         if recording():
             _c.end()
+
+    def __call__(self, function: _Function) -> _Function:
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise TypeError("a span around a generator would time only its creation; "
+                            "put a `with` block between its yields")
+
+        async def awaited(*args: Any, **kwargs: Any) -> Any:
+            with async_span(self._name, self._item):
+                return await function(*args, **kwargs)
+
+        def called(*args: Any, **kwargs: Any) -> Any:
+            with self:
+                return function(*args, **kwargs)
+
+        wrapper = awaited if inspect.iscoroutinefunction(function) else called
+        return cast(_Function, functools.wraps(function)(wrapper))
 
 
 class async_span:

@@ -31,7 +31,8 @@ static FLP_ALWAYS_INLINE struct flp_cause cause_behind(const struct flp_blame *b
                                                        uint32_t stream, uint32_t consumer)
 {
     if (moment->doing == FLP_IDLE)
-        return (struct flp_cause){ FLP_CAUSE_WAKE, consumer, 0 };
+        return moment->on ? (struct flp_cause){ FLP_CAUSE_QUEUE, moment->on, 0 }
+                          : (struct flp_cause){ FLP_CAUSE_WAKE, consumer, 0 };
     if (moment->doing == FLP_WORKING)
         return (struct flp_cause){ FLP_CAUSE_QUEUE, moment->stage, 0 };
     const uint32_t named = is_stream(blame, moment->on) ? 0 : moment->on;
@@ -47,6 +48,7 @@ static FLP_ALWAYS_INLINE struct flp_cause cause_behind(const struct flp_blame *b
             return (struct flp_cause){ FLP_CAUSE_HOLD, waiter, moment->on };
         return (struct flp_cause){ FLP_CAUSE_WAKE, consumer, 0 };
     case FLP_WAIT_POOL:
+    case FLP_WAIT_LOCK:
         return (struct flp_cause){ FLP_CAUSE_QUEUE, named ? named : waiter, 0 };
     default:
         return (struct flp_cause){ FLP_CAUSE_QUEUE, waiter, 0 };
@@ -55,8 +57,9 @@ static FLP_ALWAYS_INLINE struct flp_cause cause_behind(const struct flp_blame *b
 
 /* The cause that holds from `time` on for what waits on `track`, following blockages downstream.
  * It lasts until `end` at most. */
-static FLP_ALWAYS_INLINE struct flp_part piece_behind(const struct flp_blame *blame, uint32_t track,
-                                                      uint32_t stream, int64_t time, int64_t end)
+static FLP_ALWAYS_INLINE struct flp_piece piece_behind(const struct flp_blame *blame,
+                                                       uint32_t track, uint32_t stream,
+                                                       int64_t time, int64_t end)
 {
     struct flp_cause cause = unknown;
     uint32_t consumer = 0;
@@ -75,74 +78,33 @@ static FLP_ALWAYS_INLINE struct flp_part piece_behind(const struct flp_blame *bl
         if (!track && consumer) /* its thread records nothing, but whose it is is known */
             cause = (struct flp_cause){ FLP_CAUSE_QUEUE, consumer, 0 };
     }
-    return (struct flp_part){ .ns = end - time, .cause = cause };
+    return (struct flp_piece){ end, cause };
 }
 
-/* Adds to the total of the piece's cause, and removes a total that comes to nothing. */
-static FLP_ALWAYS_INLINE bool add_to_totals(struct flp_parts *totals, struct flp_cause cause,
-                                            int64_t ns)
-{
-    for (size_t i = 0; i < totals->count; i++) {
-        if (!flp_same_cause(totals->at[i].cause, cause))
-            continue;
-        totals->at[i].ns += ns;
-        if (totals->at[i].ns == 0)
-            totals->at[i] = totals->at[--totals->count];
-        return true;
-    }
-    struct flp_part *total = flp_array_push(totals);
-    if (total)
-        *total = (struct flp_part){ .ns = ns, .cause = cause };
-    return total != NULL;
-}
-
-static void slide_start(struct flp_backlog *backlog, int64_t start)
-{
-    while (backlog->start < start) {
-        struct flp_part *piece = &backlog->pieces.at[backlog->first];
-        const int64_t ns = FLP_MIN(piece->ns, start - backlog->start);
-        (void)add_to_totals(&backlog->totals, piece->cause, -ns); /* the total exists */
-        backlog->start += ns;
-        piece->ns -= ns;
-        backlog->first += piece->ns == 0;
-    }
-    if (backlog->first * 2 > backlog->pieces.count) {
-        backlog->pieces.count -= backlog->first;
-        memmove(backlog->pieces.at, backlog->pieces.at + backlog->first,
-                backlog->pieces.count * sizeof *backlog->pieces.at);
-        backlog->first = 0;
-    }
-}
-
-/* One wait for one consumer. Each sink has backlogs of its own, since arrivals at different sinks
- * would pull a shared one back and forth. */
+/* One wait for one consumer. Arrivals at different sinks, or the two halves of a wait at a join,
+ * would pull a shared backlog back and forth, so each has its own. */
 struct wait {
     uint32_t track, stream, sink;
+    bool incomplete;
     int64_t start, end;
 };
 
-static const struct flp_parts *causes_of_wait(struct flp_blame *blame, struct wait wait)
+static const struct flp_parts *causes_of_wait(struct flp_blame *blame, const struct wait *wait)
 {
-    const uint64_t key =
-        UINT64_C(1) << 63 | (uint64_t)wait.track << 40 | (uint64_t)wait.stream << 20 | wait.sink;
+    const uint64_t key = UINT64_C(1) << 63 | (uint64_t)wait->incomplete << 62 |
+                         (uint64_t)wait->track << 40 | (uint64_t)wait->stream << 20 | wait->sink;
     struct flp_backlog *backlog = flp_keyed_get(&blame->backlogs, key);
     if (!backlog)
         return NULL;
-    if (wait.start < backlog->start || wait.start >= backlog->end || wait.end < backlog->end) {
-        backlog->start = backlog->end = wait.start;
-        backlog->first = backlog->pieces.count = backlog->totals.count = 0;
-    }
-    slide_start(backlog, wait.start);
-    while (backlog->end < wait.end) {
-        struct flp_part *piece = flp_array_push(&backlog->pieces);
+    flp_backlog_aim(backlog, wait->start, wait->end, blame->timelines->known_from);
+    for (int64_t time = flp_backlog_end(backlog); time < wait->end;) {
+        struct flp_piece *piece = flp_array_push(&backlog->pieces);
         if (!piece)
             return NULL;
-        *piece = piece_behind(blame, wait.track, wait.stream, backlog->end, wait.end);
-        backlog->end += piece->ns;
-        if (!add_to_totals(&backlog->totals, piece->cause, piece->ns))
-            return NULL;
+        *piece = piece_behind(blame, wait->track, wait->stream, time, wait->end);
+        time = piece->end;
     }
-    return &backlog->totals;
+    return flp_backlog_slide(backlog, wait->start, wait->end) ? &backlog->totals : NULL;
 }
 
 /* The walk along a trail, from its end to its start. */
@@ -153,6 +115,8 @@ struct walk {
     uint32_t sink;
     uint32_t stage; /* that the leg is in, or waits for */
     uint32_t join_stage, awaited;
+    int64_t complete; /* when that join had all its inputs */
+    bool incomplete;  /* the present stretch lies before then */
 };
 
 static FLP_ALWAYS_INLINE bool emit(struct walk *walk, struct flp_cause cause, uint32_t stream,
@@ -162,6 +126,8 @@ static FLP_ALWAYS_INLINE bool emit(struct walk *walk, struct flp_cause cause, ui
         return true;
     if (!cause.stage && cause.kind != FLP_CAUSE_UNKNOWN)
         cause.stage = walk->stage;
+    if (cause.kind == FLP_CAUSE_WAKE && walk->incomplete && cause.stage == walk->join_stage)
+        cause.kind = FLP_CAUSE_HOLD;
     if (cause.kind == FLP_CAUSE_HOLD && walk->awaited && cause.stage == walk->join_stage)
         cause.awaited = walk->awaited;
     struct flp_parts *out = walk->out;
@@ -175,12 +141,18 @@ static FLP_ALWAYS_INLINE bool emit(struct walk *walk, struct flp_cause cause, ui
     return part != NULL;
 }
 
-static bool blame_stream(struct walk *walk, struct wait wait)
+static bool blame_stream(struct walk *walk, uint32_t track, uint32_t stream, int64_t start,
+                         int64_t end)
 {
-    const struct flp_parts *totals = causes_of_wait(walk->blame, wait);
-    for (size_t i = 0; totals && i < totals->count; i++)
-        if (!emit(walk, totals->at[i].cause, wait.stream, totals->at[i].ns))
+    const struct flp_parts *totals = causes_of_wait(
+        walk->blame, &(struct wait){ track, stream, walk->sink, walk->incomplete, start, end });
+    for (size_t i = 0; totals && i < totals->count; i++) {
+        struct flp_cause cause = totals->at[i].cause;
+        if (!stream && cause.kind == FLP_CAUSE_WAKE) /* nothing says that it had been handed over */
+            cause = (struct flp_cause){ FLP_CAUSE_HOLD, walk->stage, 0 };
+        if (!emit(walk, cause, stream, totals->at[i].ns))
             return false;
+    }
     return totals != NULL;
 }
 
@@ -198,24 +170,39 @@ static FLP_ALWAYS_INLINE struct flp_cause own_cause(const struct walk *walk,
                                                     const struct flp_moment *moment,
                                                     struct flp_cause behind)
 {
-    if (behind.kind == FLP_CAUSE_QUEUE &&
-        !(moment->doing == FLP_WAITING && moment->reason == FLP_WAIT_POOL))
-        behind.kind = FLP_CAUSE_WORK;
-    else if (behind.kind == FLP_CAUSE_WAKE && (leg->stage || moment->doing == FLP_WAITING))
-        behind = (struct flp_cause){ FLP_CAUSE_HOLD, walk->stage, 0 };
+    const bool waits = moment->doing == FLP_WAITING;
+    const bool waits_its_turn =
+        waits && (moment->reason == FLP_WAIT_POOL || moment->reason == FLP_WAIT_LOCK);
+    const bool is_served = moment->depth > 0 || (waits && moment->on);
+    if (behind.kind == FLP_CAUSE_QUEUE && waits_its_turn)
+        return moment->on ? behind : (struct flp_cause){ FLP_CAUSE_HOLD, behind.stage, 0 };
+    if (behind.kind == FLP_CAUSE_QUEUE && is_served)
+        return (struct flp_cause){ FLP_CAUSE_WORK, behind.stage, 0 };
+    if (behind.kind == FLP_CAUSE_QUEUE || (behind.kind == FLP_CAUSE_WAKE && (leg->stage || waits)))
+        return (struct flp_cause){ FLP_CAUSE_HOLD, walk->stage, 0 };
     return behind;
 }
 
-static bool blame_track(struct walk *walk, const struct flp_leg *leg, bool attended, int64_t time,
-                        int64_t end)
+/* An item that another thread takes up next was handed over by a queue that nobody declared. */
+static bool blame_left_behind(struct walk *walk, const struct flp_leg *leg,
+                              const struct flp_leg *next, int64_t time, int64_t end)
 {
-    const struct flp_cause held = { FLP_CAUSE_HOLD, walk->stage, 0 };
+    if (time < end && next->track && next->track != leg->track && next->depth > 0 &&
+        next->stage != walk->stage)
+        return blame_stream(walk, next->track, 0, time, end);
+    return emit(walk, (struct flp_cause){ FLP_CAUSE_HOLD, walk->stage, 0 }, 0, end - time);
+}
+
+static bool blame_track(struct walk *walk, const struct flp_leg *leg, const struct flp_leg *next,
+                        int64_t time, int64_t end)
+{
+    const bool attended = next->attended;
     while (time < end) {
         const struct flp_moment moment = moment_at(walk->blame, leg->track, time);
         const bool is_own = is_for_this_item(leg, attended, &moment);
         if (!is_own && !attended && moment.depth <= leg->depth)
-            break; /* the thread has left it in the stage */
-        struct flp_part piece = { .ns = FLP_MIN(moment.end, end) - time, .cause = held };
+            break;
+        struct flp_piece piece = { FLP_MIN(moment.end, end), { FLP_CAUSE_HOLD, walk->stage, 0 } };
         if ((is_own || attended) && is_blocked(walk->blame, &moment)) {
             piece = piece_behind(walk->blame, leg->track, 0, time, end);
         } else if (is_own || attended) {
@@ -223,11 +210,26 @@ static bool blame_track(struct walk *walk, const struct flp_leg *leg, bool atten
             if (is_own || moment.depth == 0)
                 piece.cause = own_cause(walk, leg, &moment, piece.cause);
         }
-        if (!emit(walk, piece.cause, 0, piece.ns))
+        if (!emit(walk, piece.cause, 0, piece.end - time))
             return false;
-        time += piece.ns;
+        time = piece.end;
     }
-    return emit(walk, held, 0, end - time);
+    return blame_left_behind(walk, leg, next, time, end);
+}
+
+static bool blame_stretch(struct walk *walk, const struct flp_leg *leg, const struct flp_leg *next,
+                          int64_t start, int64_t end)
+{
+    if (start == end)
+        return true;
+    walk->incomplete = start < walk->complete;
+    return leg->kind == FLP_LEG_IN_STREAM ? blame_stream(walk, next->track, leg->stream, start, end)
+                                          : blame_track(walk, leg, next, start, end);
+}
+
+static int64_t clamp(int64_t time, int64_t earliest, int64_t latest)
+{
+    return FLP_MIN(FLP_MAX(time, earliest), latest);
 }
 
 static bool blame_leg(struct walk *walk, const struct flp_leg *leg, const struct flp_leg *next,
@@ -235,15 +237,13 @@ static bool blame_leg(struct walk *walk, const struct flp_leg *leg, const struct
 {
     if (leg->kind == FLP_LEG_ASYNC)
         return emit(walk, (struct flp_cause){ FLP_CAUSE_WORK, leg->stage, 0 }, 0, end - leg->start);
-    const int64_t known = FLP_MIN(FLP_MAX(leg->start, walk->blame->timelines->known_from), end);
-    if (!emit(walk, unknown, 0, known - leg->start))
-        return false;
-    if (known == end)
-        return true;
-    if (leg->kind == FLP_LEG_IN_STREAM)
-        return blame_stream(walk,
-                            (struct wait){ next->track, leg->stream, walk->sink, known, end });
-    return blame_track(walk, leg, next->attended, known, end);
+    const int64_t known = clamp(walk->blame->timelines->known_from, leg->start, end);
+    /* An unattended leg is walked in one go, since only its start can be the item's own. */
+    const bool splits = leg->kind == FLP_LEG_IN_STREAM || next->attended;
+    const int64_t complete = splits ? clamp(walk->complete, known, end) : known;
+    return emit(walk, unknown, 0, known - leg->start) &&
+           blame_stretch(walk, leg, next, known, complete) &&
+           blame_stretch(walk, leg, next, complete, end);
 }
 
 static void reverse(struct flp_parts *parts, size_t first)
@@ -267,6 +267,7 @@ bool flp_blame_latency(struct flp_blame *blame, const struct flp_leg *trail,
         if (next->awaited) {
             walk.awaited = next->awaited;
             walk.join_stage = walk.stage;
+            walk.complete = next->complete;
         }
         if (leg->start >= end)
             continue;
@@ -288,12 +289,12 @@ bool flp_blame_lag(struct flp_blame *blame, const struct flp_strand *strand, uin
     while (first->previous)
         first = first->previous;
     const int64_t due = origin->born - origin->lag;
-    const int64_t known = FLP_MIN(FLP_MAX(due, blame->timelines->known_from), origin->born);
-    struct walk walk = { .blame = blame, .out = out, .stage = origin->source };
+    const int64_t known = clamp(blame->timelines->known_from, due, origin->born);
+    struct walk walk = { .blame = blame, .out = out, .sink = sink, .stage = origin->source };
     out->count = 0;
     if (!emit(&walk, unknown, 0, known - due) ||
-        (known < origin->born && !blame_stream(&walk, (struct wait){ first->track, origin->source,
-                                                                     sink, known, origin->born })))
+        (known < origin->born &&
+         !blame_stream(&walk, first->track, origin->source, known, origin->born)))
         return false;
     for (size_t i = 0; i < out->count; i++) {
         struct flp_cause *cause = &out->at[i].cause;
@@ -309,10 +310,8 @@ bool flp_blame_lag(struct flp_blame *blame, const struct flp_strand *strand, uin
 
 void flp_blame_forget(struct flp_blame *blame)
 {
-    for (size_t i = 0; i < blame->backlogs.count; i++) {
-        free(blame->backlogs.at[i].pieces.at);
-        free(blame->backlogs.at[i].totals.at);
-    }
+    for (size_t i = 0; i < blame->backlogs.count; i++)
+        flp_backlog_free(&blame->backlogs.at[i]);
     flp_keyed_free(&blame->backlogs);
     memset(&blame->backlogs, 0, sizeof blame->backlogs);
 }

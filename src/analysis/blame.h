@@ -2,24 +2,10 @@
 #ifndef FLP_ANALYSIS_BLAME_H
 #define FLP_ANALYSIS_BLAME_H
 
-#include "analysis/cause.h"
+#include "analysis/backlog.h"
 #include "analysis/lineage.h"
 #include "analysis/usage.h"
 #include "model/catalog.h"
-
-struct flp_parts {
-    struct flp_part *at;
-    size_t count, capacity;
-};
-
-/* What kept a stream's consumer busy over a stretch of time. One item's wait overlaps the next
- * one's nearly whole, so the stretch slides along and a deep queue costs no more than a shallow. */
-struct flp_backlog {
-    int64_t start, end;
-    FLP_ARRAY(struct flp_part) pieces; /* in time order, from `first` */
-    size_t first;
-    struct flp_parts totals; /* of the pieces, by cause */
-};
 
 struct flp_blame {
     const struct flp_catalog *catalog;

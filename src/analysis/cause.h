@@ -3,6 +3,7 @@
 #define FLP_ANALYSIS_CAUSE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum flp_cause_kind {
@@ -25,6 +26,11 @@ struct flp_part {
     int64_t ns;
     struct flp_cause cause;
     uint32_t stream; /* that the item was in, or 0 */
+};
+
+struct flp_parts {
+    struct flp_part *at;
+    size_t count, capacity;
 };
 
 static inline bool flp_same_cause(struct flp_cause a, struct flp_cause b)

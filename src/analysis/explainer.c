@@ -9,6 +9,7 @@
 #define MIN_MOMENTS_TO_TRIM ((size_t)1 << 14)
 /* Routes change seldom, so only a path's first items and a sample of the rest are looked at. */
 #define ROUTE_SAMPLING 64
+#define NOTABLE_REPEATS 0.1
 
 static bool add_journey(const struct flp_explainer *explainer, struct flp_journey_list *list,
                         const struct flp_origin *origin, const struct flp_leg *last)
@@ -160,7 +161,7 @@ static void note_interruption(struct flp_explainer *explainer, const struct flp_
 
 static bool take_rare(struct flp_explainer *explainer, const struct flp_event *event)
 {
-    if (event->kind == FLP_EVENT_GAP_END || event->kind == FLP_EVENT_BREAK)
+    if ((event->kind == FLP_EVENT_GAP_END && event->value) || event->kind == FLP_EVENT_BREAK)
         note_interruption(explainer, event);
     return (event->kind != FLP_EVENT_CPU && event->kind != FLP_EVENT_SCHEDULED) ||
            flp_cpu_take(&explainer->cpu, event);
@@ -276,6 +277,17 @@ static bool move_paths(struct flp_explainer *explainer, struct flp_why *why)
     return true;
 }
 
+static bool is_in_trouble(const struct flp_summary *summary, uint32_t source)
+{
+    for (size_t i = 0; i < summary->sources.count; i++) {
+        const struct flp_source_row *row = &summary->sources.at[i];
+        if (row->source == source)
+            return row->falls_behind || row->silent_ns ||
+                   (summary->verdict.falling_behind && row->fates.count[FLP_FATE_DROPPED] > 0);
+    }
+    return false;
+}
+
 static bool copy_repeats(const struct flp_journeys *journeys, struct flp_why *why)
 {
     for (size_t i = 0; i < journeys->reuse.count; i++) {
@@ -285,6 +297,8 @@ static bool copy_repeats(const struct flp_journeys *journeys, struct flp_why *wh
         if (!row)
             return false;
         *row = journeys->reuse.at[i];
+        row->starved = flp_ratio(row->repeats, row->uses) >= NOTABLE_REPEATS &&
+                       is_in_trouble(&why->summary, row->source);
     }
     return true;
 }

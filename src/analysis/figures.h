@@ -57,4 +57,29 @@ static inline double flp_rate_per_second(const struct flp_rate *rate)
     return (int64_t)rate->ns > 0 ? flp_ratio(rate->intervals, rate->ns) * FLP_SECOND : (double)NAN;
 }
 
+/* The least-squares line through a figure over time, which one outlier hardly moves. */
+struct flp_trend {
+    int64_t origin;
+    double count, x, y, xx, xy;
+};
+
+static inline void flp_trend_add(struct flp_trend *trend, int64_t time, int64_t value)
+{
+    if (trend->count == 0)
+        trend->origin = time;
+    const double x = (double)(time - trend->origin), y = (double)value;
+    trend->count += 1;
+    trend->x += x;
+    trend->y += y;
+    trend->xx += x * x;
+    trend->xy += x * y;
+}
+
+/* How much the figure gains in a unit of time; NAN without two different times. */
+static inline double flp_trend_slope(const struct flp_trend *trend)
+{
+    const double spread = trend->count * trend->xx - trend->x * trend->x;
+    return spread > 0 ? (trend->count * trend->xy - trend->x * trend->y) / spread : (double)NAN;
+}
+
 #endif

@@ -13,6 +13,7 @@ static bool take_birth(struct flp_flow *flow, const struct flp_event *event)
     if (origin->lag < 0)
         return true;
     source->last_lag = (uint64_t)origin->lag;
+    flp_trend_add(&source->lag_trend, event->time, origin->lag);
     return flp_histogram_add(&source->lag, source->last_lag);
 }
 
@@ -40,8 +41,20 @@ static bool take_arrival(struct flp_flow *flow, const struct flp_strand *strand,
     path->source = origin->source;
     path->sink = sink;
     flp_rate_tick(&path->arrivals, time, flow->era);
+    flp_trend_add(&path->latency_trend, time, time - origin->born);
     return flp_histogram_add(&path->latency, (uint64_t)(time - origin->born)) &&
            (!flow->listener || flow->listener->arrived(flow->listener, strand, sink, time));
+}
+
+/* Branches of a fork that rejoin as parents far apart leave a strand each. The later one tells why.
+ */
+static const struct flp_strand *latest_of_origin(const struct flp_live_item *item, uint32_t first)
+{
+    const struct flp_strand *latest = &item->strands[first];
+    for (uint32_t i = first + 1; latest->origin->descendants > 1 && i < item->strand_count; i++)
+        if (item->strands[i].origin == latest->origin && item->strands[i].ready > latest->ready)
+            latest = &item->strands[i];
+    return latest;
 }
 
 static bool take_done(struct flp_flow *flow, const struct flp_live_item *item,
@@ -53,7 +66,8 @@ static bool take_done(struct flp_flow *flow, const struct flp_live_item *item,
         const struct flp_origin *origin = item->strands[i].origin;
         /* A sink's span that names no item may have begun before this one was born. */
         const int64_t time = arrival >= origin->born ? arrival : FLP_MAX(event->time, origin->born);
-        if (!take_arrival(flow, &item->strands[i], event->subject, time))
+        if (!take_arrival(flow, flow->listener ? latest_of_origin(item, i) : &item->strands[i],
+                          event->subject, time))
             return false;
     }
     return true;
@@ -61,7 +75,10 @@ static bool take_done(struct flp_flow *flow, const struct flp_live_item *item,
 
 static bool take_drop(struct flp_flow *flow, const struct flp_event *event)
 {
-    const uint32_t reason = flp_drop_reason_known(event->detail);
+    uint32_t reason = flp_drop_reason_known(event->detail);
+    if (reason == FLP_DROP_OTHER &&
+        flow->catalog->names.at[event->subject].traits.when_full != FLP_FULL_BLOCKS)
+        reason = FLP_DROP_OVERFLOW;
     struct flp_drop_flow *drop = flp_keyed_get(&flow->drops, flp_map_pair(event->subject, reason));
     if (drop)
         *drop = (struct flp_drop_flow){ event->subject, reason, drop->items + 1 };

@@ -14,12 +14,14 @@ struct flp_source_flow {
     struct flp_rate births;
     struct flp_histogram lag; /* a birth ahead of its due time has none */
     uint64_t last_lag;
+    struct flp_trend lag_trend;
 };
 
 struct flp_path_flow {
     uint32_t source, sink;
     struct flp_rate arrivals;
     struct flp_histogram latency;
+    struct flp_trend latency_trend; /* over the time of arrival */
 };
 
 struct flp_drop_flow {

@@ -1,5 +1,8 @@
 #include "analysis/journeys.h"
 
+#define MAX_LEGS_IN_A_JOIN 8
+#define PROMPTLY_NS FLP_MS
+
 static const struct flp_activity *activity_of(const struct flp_journeys *journeys, uint32_t track)
 {
     return &journeys->usage->tracks.at[track].activity;
@@ -214,39 +217,56 @@ static bool take_async_end(struct flp_journeys *journeys, const struct flp_event
     return move(journeys, item, leg);
 }
 
-/* When the item last came in from elsewhere: that is when a join could have had it. */
-static int64_t ready_since(const struct flp_leg *leg)
+/* When the item came in to the stage that joins it. */
+static int64_t ready_since(const struct flp_leg *leg, uint32_t join_stage)
 {
-    for (const struct flp_leg *at = leg; at && at->number + 4 > leg->number; at = at->previous)
-        if (at->kind == FLP_LEG_IN_STREAM || !at->previous)
-            return at->start;
-    return leg->start;
+    int64_t ready = leg->start;
+    for (int steps = 0; leg && steps < MAX_LEGS_IN_A_JOIN; steps++, leg = leg->previous) {
+        if (leg->kind != FLP_LEG_IN_STREAM && leg->stage && leg->stage != join_stage)
+            break;
+        ready = leg->start;
+        if (leg->kind == FLP_LEG_IN_STREAM)
+            break;
+    }
+    return ready;
 }
 
-/* A join waited for the input that came last, or for one that did not come and was repeated. */
-static bool note_join_input(struct flp_journeys *journeys, const struct flp_event *event,
-                            struct flp_live_item *parent, const struct flp_leg *from)
+static bool count_use(struct flp_journeys *journeys, uint32_t source, bool is_repeat)
 {
-    if (journeys->join.child != event->item) {
-        journeys->join.child = event->item;
-        journeys->join.latest = -1;
-    }
+    const uint32_t stage = journeys->next.stage;
+    struct flp_repeat_row *row = flp_keyed_get(&journeys->reuse, flp_map_pair(source, stage));
+    if (!row)
+        return false;
+    /* An old input beside a new one of its source is an overlap, as of sound, and no shortage. */
+    const bool again = journeys->join.last_source == source;
+    const bool was_repeat = again && journeys->join.only_repeats;
+    journeys->join.only_repeats = is_repeat && (!again || was_repeat);
+    journeys->join.last_source = source;
+    *row = (struct flp_repeat_row){ .source = source,
+                                    .stage = stage,
+                                    .uses = row->uses + !again,
+                                    .repeats =
+                                        row->repeats - was_repeat + journeys->join.only_repeats };
+    return true;
+}
+
+/* A join waited for the input that came last. If it did not start on that one promptly, and
+ * repeated another, it was waiting for the other in vain. */
+static bool note_join_input(struct flp_journeys *journeys, const struct flp_event *event,
+                            struct flp_live_item *parent, int64_t work_began)
+{
+    if (journeys->join.child != event->item)
+        journeys->join = (struct flp_join){ .child = event->item, .latest = -1 };
     const uint32_t source = parent->strands[0].origin->source;
     const bool is_repeat = parent->joined && !parent->back_edge;
-    const int64_t ready = is_repeat ? INT64_MAX : ready_since(from);
+    parent->ready = is_repeat ? 0 : ready_since(whereabouts(parent), journeys->next.stage);
+    parent->joined = true;
+    const int64_t ready = is_repeat ? work_began - PROMPTLY_NS : parent->ready;
     if (ready >= journeys->join.latest) {
         journeys->join.latest = ready;
         journeys->join.awaited = parent->back_edge ? parent->back_edge : source;
     }
-    parent->joined = true;
-    if (parent->back_edge)
-        return true;
-    const uint32_t stage = journeys->next.stage;
-    struct flp_repeat_row *reuse = flp_keyed_get(&journeys->reuse, flp_map_pair(source, stage));
-    if (reuse)
-        *reuse =
-            (struct flp_repeat_row){ source, stage, reuse->uses + 1, reuse->repeats + is_repeat };
-    return reuse != NULL;
+    return parent->back_edge || count_use(journeys, source, is_repeat);
 }
 
 /* The span that makes a child has worked on the parent since it began, whichever item it names. */
@@ -263,7 +283,9 @@ static bool prepare_derivation(struct flp_journeys *journeys, const struct flp_e
     const bool takes_it_up = span.stage && span.start >= from->start && !is_in_it;
     journeys->next.stage = span.stage ? span.stage : from->stage;
     journeys->next.attended = takes_it_up || is_attended(journeys, from, parent->id, event->track);
-    if (event->kind == FLP_EVENT_JOINED && !note_join_input(journeys, event, parent, from))
+    if (event->kind == FLP_EVENT_JOINED &&
+        !note_join_input(journeys, event, parent,
+                         takes_it_up || is_in_it ? span.start : event->time))
         return false;
     note_taker(journeys, from, &journeys->next);
     return !takes_it_up || move(journeys, parent, span);
@@ -279,8 +301,10 @@ static bool finish_derivation(struct flp_journeys *journeys, const struct flp_ev
         if (*trail && (*trail)->users > 1 &&
             !flp_trail_extend(&journeys->lineage->legs, trail, &journeys->next))
             return false;
-        if (*trail && event->kind == FLP_EVENT_JOINED && journeys->join.child == event->item)
+        if (*trail && event->kind == FLP_EVENT_JOINED && journeys->join.child == event->item) {
             (*trail)->awaited = journeys->join.awaited;
+            (*trail)->complete = journeys->join.latest;
+        }
     }
     return true;
 }

@@ -28,10 +28,12 @@ struct flp_journeys {
     struct flp_map async_items;        /* span id to item */
     FLP_KEYED(struct flp_repeat_row) reuse;
     struct flp_leg next; /* from a derivation or an ending, for what follows it */
-    struct {
+    struct flp_join {
         flp_item child;
-        int64_t latest;
+        int64_t latest; /* when its last input was ready */
         uint32_t awaited;
+        uint32_t last_source;
+        bool only_repeats; /* from that source so far */
     } join;
 };
 

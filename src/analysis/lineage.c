@@ -90,6 +90,15 @@ static bool add_strand(struct flp_live_item *item, struct flp_strand strand)
     return true;
 }
 
+/* A due time this far ahead was read from some other clock, and says nothing. */
+#define ABSURDLY_EARLY_NS (FLP_SECOND * 24 * 3600)
+
+static int64_t lag_of(const struct flp_event *born)
+{
+    const int64_t lag = (int64_t)born->value;
+    return born->detail && lag > -ABSURDLY_EARLY_NS ? FLP_MIN(FLP_MAX(lag, 0), FLP_TIME_LIMIT) : -1;
+}
+
 struct flp_live_item *flp_lineage_born(struct flp_lineage *lineage, const struct flp_event *born)
 {
     struct flp_live_item *namesake = flp_lineage_find(lineage, born->item);
@@ -104,7 +113,7 @@ struct flp_live_item *flp_lineage_born(struct flp_lineage *lineage, const struct
     *origin = (struct flp_origin){
         .id = born->item,
         .born = born->time,
-        .lag = born->detail ? FLP_MIN(FLP_MAX((int64_t)born->value, 0), FLP_TIME_LIMIT) : -1,
+        .lag = lag_of(born),
         .source = born->subject,
         .descendants = 1,
     };
@@ -124,11 +133,25 @@ static struct flp_strand *strand_to_extend(const struct flp_live_item *child,
     return last->origin == origin && next.first_part <= (uint64_t)last->last_part + 1 ? last : NULL;
 }
 
+/* The join waited for the later of the two, so that one's trail explains it. */
+static void merge_strands(struct flp_lineage *lineage, struct flp_strand *kept,
+                          const struct flp_strand *other)
+{
+    kept->last_part = FLP_MAX(kept->last_part, other->last_part);
+    if (other->ready < kept->ready)
+        return;
+    flp_trail_release(&lineage->legs, kept->trail);
+    kept->trail = flp_trail_share(other->trail);
+    kept->ready = other->ready;
+}
+
 static bool inherit(struct flp_lineage *lineage, struct flp_live_item *child,
                     struct flp_strand strand, const struct flp_event *derived)
 {
     const uint32_t part = derived->detail;
     if (derived->kind == FLP_EVENT_JOINED) {
+        if (++strand.joins > FLP_MAX_JOINS_AFTER_ARRIVAL && strand.origin->fate == FLP_FATE_ARRIVED)
+            return true;
         strand.first_part = strand.last_part = part;
     } else if (derived->kind == FLP_EVENT_PARTED) {
         if (part < strand.first_part || part > strand.last_part)
@@ -137,15 +160,13 @@ static bool inherit(struct flp_lineage *lineage, struct flp_live_item *child,
         strand.last_part = UINT32_MAX;
     }
     struct flp_strand *same = strand_to_extend(child, strand);
-    if (same) { /* the join waited for the later packet, so that one's trail explains it */
-        same->last_part = FLP_MAX(same->last_part, strand.last_part);
-        flp_trail_release(&lineage->legs, same->trail);
-        same->trail = flp_trail_share(strand.trail);
+    if (same) {
+        merge_strands(lineage, same, &strand);
         return true;
     }
     if (child->strand_count < FLP_MAX_ORIGINS_PER_ITEM)
         return add_strand(child, strand);
-    lineage->forgotten++;
+    lineage->not_inherited++;
     return true;
 }
 
@@ -162,9 +183,12 @@ struct flp_live_item *flp_lineage_derive(struct flp_lineage *lineage,
         child->back_edge = parent->back_edge;
     else if (parent->back_edge)
         return child;
-    for (uint32_t i = 0; i < parent->strand_count; i++)
-        if (!inherit(lineage, child, parent->strands[i], derived))
+    for (uint32_t i = 0; i < parent->strand_count; i++) {
+        struct flp_strand strand = parent->strands[i];
+        strand.ready = parent->ready;
+        if (!inherit(lineage, child, strand, derived))
             return NULL;
+    }
     return child;
 }
 

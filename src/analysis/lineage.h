@@ -10,8 +10,10 @@
 
 /* Beyond this the older half is forgotten, so that items which never end cannot use up memory. */
 #define FLP_MAX_ITEMS_IN_FLIGHT 200000
-/* A result fed back upstream would otherwise gather every birth there ever was. */
 #define FLP_MAX_ORIGINS_PER_ITEM 4096
+/* A birth that has arrived is carried through no more joins than this: state that is handed from
+ * frame to frame would otherwise gather every birth there ever was. */
+#define FLP_MAX_JOINS_AFTER_ARRIVAL 48
 
 /* What became of a birth: the last of these that any of its descendants met. */
 enum flp_fate {
@@ -44,6 +46,8 @@ struct flp_strand {
     struct flp_origin *origin;
     struct flp_leg *trail;          /* NULL unless journeys are followed */
     uint32_t first_part, last_part; /* the parents of the latest join that it came through */
+    int64_t ready;                  /* for that join */
+    uint32_t joins;
 };
 
 struct flp_live_item {
@@ -53,6 +57,7 @@ struct flp_live_item {
     struct flp_strand *strands; /* at first `only_strand` */
     struct flp_strand only_strand;
     uint32_t back_edge; /* that it came round by, or 0: a join does not inherit its births again */
+    int64_t ready;      /* for the join that it is about to enter, where journeys are followed */
     bool joined;        /* it has been a parent in a join */
 };
 
@@ -66,7 +71,7 @@ struct flp_lineage {
     FLP_ARRAY(struct flp_fates) fates; /* by source */
     struct flp_leg_pool legs;
     uint64_t serial;
-    uint64_t forgotten; /* items and origins given up at the limits above */
+    uint64_t forgotten, not_inherited; /* items and births given up at the limits above */
 };
 
 static inline struct flp_live_item *flp_lineage_find(const struct flp_lineage *lineage, flp_item id)

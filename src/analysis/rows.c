@@ -26,6 +26,7 @@ static bool add_stages(struct flp_summary *summary, const struct flp_usage *usag
             .open_ns = stage->open_ns,
             .close_ns = stage->close_ns,
             .async_ns = stage->async.ns,
+            .async_most_open = stage->async.most_open,
             .self = flp_spread_of(&stage->self),
         };
     }
@@ -43,6 +44,25 @@ static int by_busy_time(const void *left, const void *right)
                                         : FLP_COMPARE(a->track, b->track);
 }
 
+static int by_top_stage(const void *left, const void *right)
+{
+    return FLP_COMPARE(((const struct flp_thread_row *)left)->top_stage,
+                       ((const struct flp_thread_row *)right)->top_stage);
+}
+
+static void sum_kin(struct flp_summary *summary)
+{
+    flp_array_sort(&summary->threads, by_top_stage);
+    struct flp_thread_row *rows = summary->threads.at;
+    for (size_t first = 0, end = 0; first < summary->threads.count;) {
+        uint64_t ns = 0;
+        for (; end < summary->threads.count && rows[end].top_stage == rows[first].top_stage; end++)
+            ns = flp_add_saturating(ns, rows[end].active_ns + rows[end].ns[FLP_USE_PAUSED]);
+        while (first < end)
+            rows[first++].kin_ns = ns;
+    }
+}
+
 static bool add_threads(struct flp_summary *summary, const struct flp_usage *usage)
 {
     for (uint32_t id = 0; id < usage->tracks.count; id++) {
@@ -50,7 +70,9 @@ static bool add_threads(struct flp_summary *summary, const struct flp_usage *usa
         struct flp_thread_row *row = flp_array_push(&summary->threads);
         if (!row)
             return false;
-        *row = (struct flp_thread_row){ .track = id, .handles_items = track->handles_items };
+        *row = (struct flp_thread_row){ .track = id,
+                                        .handles_items = track->handles_items,
+                                        .gives_birth = track->gives_birth };
         for (int use = 0; use < FLP_USES; use++) {
             row->ns[use] = track->ns[use];
             row->active_ns += use == FLP_USE_PAUSED ? 0 : track->ns[use];
@@ -68,6 +90,7 @@ static bool add_threads(struct flp_summary *summary, const struct flp_usage *usa
             row->top_stream_ns = share->blocked_ns;
         }
     }
+    sum_kin(summary);
     flp_array_sort(&summary->threads, by_busy_time);
     while (summary->threads.count && !summary->threads.at[summary->threads.count - 1].active_ns)
         summary->threads.count--;
@@ -86,7 +109,8 @@ static bool counts_as_source(const struct flp_catalog *catalog, uint32_t id)
            (id && catalog->names.at[id].kind == FLP_NAME_UNKNOWN);
 }
 
-static struct flp_source_row source_row(uint32_t id, const struct flp_source_flow *source,
+static struct flp_source_row source_row(const struct flp_summary *summary, uint32_t id,
+                                        const struct flp_source_flow *source,
                                         const struct flp_lineage *lineage)
 {
     const bool is_paced = source->lag.count > 0;
@@ -97,7 +121,10 @@ static struct flp_source_row source_row(uint32_t id, const struct flp_source_flo
         .lag = flp_spread_of(&source->lag),
         .lag_gained_ns = is_paced ? flp_figure(source->last_lag - source->lag.min) : FLP_UNKNOWN,
     };
-    row.falls_behind = is_paced && flp_falls_behind(row.lag_gained_ns, &source->births);
+    row.falls_behind = flp_drifts(&source->lag_trend, &source->births);
+    if (is_paced &&
+        flp_is_silence(summary->end - source->births.last, &source->births, summary->duration_ns))
+        row.silent_ns = summary->end - source->births.last;
     if (id < lineage->fates.count)
         row.fates = lineage->fates.at[id];
     return row;
@@ -117,7 +144,7 @@ static bool add_sources(struct flp_summary *summary, const struct flp_flow *flow
             struct flp_source_row *row = flp_array_push(&summary->sources);
             if (!row)
                 return false;
-            *row = source_row(id, source, &flow->lineage);
+            *row = source_row(summary, id, source, &flow->lineage);
         }
     }
     return true;
@@ -140,9 +167,12 @@ static bool add_paths(struct flp_summary *summary, const struct flp_flow *flow,
         struct flp_path_row *row = flp_array_push(&summary->paths);
         if (!row)
             return false;
-        *row = (struct flp_path_row){ path->source, path->sink, path->arrivals.ticks,
+        *row = (struct flp_path_row){ path->source,
+                                      path->sink,
+                                      path->arrivals.ticks,
                                       flp_rate_per_second(&path->arrivals),
-                                      flp_spread_of(&path->latency) };
+                                      flp_spread_of(&path->latency),
+                                      flp_drifts(&path->latency_trend, &path->arrivals) };
     }
     flp_array_sort(&summary->paths, by_source_and_sink);
     return true;

@@ -31,7 +31,7 @@ static void end_gap(struct flp_summarizer *summarizer, const struct flp_event *e
 {
     struct flp_map *open = &summarizer->open_gaps;
     struct flp_map_entry *entry = flp_map_find(open, flp_map_pair(0, event->track));
-    summarizer->gaps += !entry && (event->track || open->count == 0);
+    summarizer->gaps += event->value && !entry && (event->track || open->count == 0);
     summarizer->lost_events = flp_add_saturating(summarizer->lost_events, event->value);
     if (entry)
         flp_map_remove(open, entry);
@@ -156,7 +156,9 @@ enum flp_status flp_summarizer_finish(struct flp_summarizer *summarizer, struct 
         .events = summarizer->events,
         .spans = summarizer->usage.spans,
         .duration_ns = flp_figure(summarizer->active_ns),
+        .end = summarizer->last_active,
         .health = {
+            .births_not_inherited = summarizer->flow.lineage.not_inherited,
             .lost_events = summarizer->lost_events,
             .gaps = summarizer->gaps,
             .gap_open = summarizer->open_gaps.count > 0,

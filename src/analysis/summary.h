@@ -11,6 +11,7 @@ struct flp_stage_row {
     uint64_t calls, total_ns, self_ns;
     uint64_t open_ns, close_ns;
     uint64_t async_ns; /* how long it had any asynchronous span open */
+    uint64_t async_most_open;
     struct flp_spread self;
 };
 
@@ -21,6 +22,7 @@ struct flp_source_row {
     struct flp_spread lag;
     int64_t lag_gained_ns; /* from its least lag to its last */
     bool falls_behind;
+    int64_t silent_ns; /* if it is paced and stopped well before the run did; otherwise 0 */
     struct flp_fates fates;
 };
 
@@ -29,6 +31,7 @@ struct flp_path_row {
     uint64_t items;
     double fps;
     struct flp_spread latency;
+    bool latency_grows;
 };
 
 struct flp_drop_row {
@@ -44,7 +47,8 @@ struct flp_thread_row {
     uint64_t top_stage_ns;
     uint32_t top_stream; /* the one that blocked it longest, or 0 */
     uint64_t top_stream_ns;
-    bool handles_items;
+    uint64_t kin_ns; /* the lives of all threads with that top stage */
+    bool handles_items, gives_birth;
 };
 
 struct flp_counter_row {
@@ -56,23 +60,26 @@ struct flp_counter_row {
 enum flp_verdict_kind {
     FLP_VERDICT_NO_WORK,  /* no stage recorded any */
     FLP_VERDICT_LIMITED,  /* `stage` is the bottleneck */
+    FLP_VERDICT_STALLED,  /* the trace ends with `stage` stuck in a call */
     FLP_VERDICT_KEEPS_UP, /* paced, and on schedule */
     FLP_VERDICT_ELSEWHERE /* neither paced nor limited by anything recorded */
 };
 
 struct flp_verdict {
     enum flp_verdict_kind kind;
-    uint32_t stage, track;          /* the busiest of each; no track for an asynchronous stage */
+    uint32_t stage, track;          /* the busiest of each; no track if the stage is judged whole */
     double thread_busy, stage_busy; /* shares of that thread's time */
-    bool falling_behind;            /* a source lags ever more, or items are lost to overload */
+    uint64_t stage_ns;              /* how long the stage occupied that thread */
+    bool falling_behind;            /* lag or latency grows, or items are lost to overload */
 };
 
 struct flp_health {
     uint64_t lost_events, gaps;
-    bool gap_open;            /* the trace ends inside a gap, so `lost_events` is too low */
-    uint64_t untraced_items;  /* born at a stage that is no source */
-    uint64_t orphans;         /* arrivals whose birth is not in the trace */
-    uint64_t forgotten_items; /* see lineage.h */
+    bool gap_open;                 /* the trace ends inside a gap, so `lost_events` is too low */
+    uint64_t untraced_items;       /* born at a stage that is no source */
+    uint64_t orphans;              /* arrivals whose birth is not in the trace */
+    uint64_t forgotten_items;      /* see lineage.h */
+    uint64_t births_not_inherited; /* the same */
     struct flp_span_faults spans;
 };
 
@@ -80,6 +87,7 @@ struct flp_health {
 struct flp_summary {
     uint64_t events, spans;
     int64_t duration_ns; /* from the first span, wait or item to the last */
+    int64_t end;         /* that last one's time */
     struct flp_verdict verdict;
     struct flp_health health;
     FLP_ARRAY(struct flp_stage_row) stages;

@@ -37,10 +37,10 @@ static FLP_ALWAYS_INLINE struct flp_moment flp_moment_of(const struct flp_slice 
         .end = slice->end,
         .item = slice->item,
         .stage = slice->stage,
-        .on = slice->doing == FLP_WAITING ? slice->on : 0,
+        .on = slice->on,
         .depth = (uint16_t)slice->depth,
         .doing = (uint8_t)slice->doing,
-        .reason = slice->reason <= FLP_WAIT_PAUSED ? (uint8_t)slice->reason : FLP_WAIT_OTHER,
+        .reason = slice->reason <= FLP_WAIT_LOCK ? (uint8_t)slice->reason : FLP_WAIT_OTHER,
     };
 }
 
@@ -54,6 +54,8 @@ static FLP_ALWAYS_INLINE bool flp_timelines_add(struct flp_timelines *timelines,
     if (!flp_array_reserve(&timeline->moments, count + 2))
         return false;
     struct flp_moment *next = timeline->moments.at + count;
+    if (FLP_UNLIKELY(count > 0 && next[-1].end >= slice->end))
+        return true;                               /* a change of `offloaded` has covered it */
     if (count == 0 || next[-1].end < slice->start) /* a thread not yet heard from is idle */
         *next++ = (struct flp_moment){ .end = slice->start, .doing = FLP_IDLE };
     *next++ = flp_moment_of(slice);

@@ -20,6 +20,7 @@ enum flp_leg_kind {
 struct flp_leg {
     struct flp_leg *previous;
     int64_t start;
+    int64_t complete; /* with `awaited`: when the join had all its inputs */
     flp_item alias;   /* the item that the track's spans name while they work on this one */
     uint32_t track;   /* where the leg starts: at the end of a stream, that is its consumer */
     uint32_t stage;   /* 0 if the item has yet to reach one since its stream */

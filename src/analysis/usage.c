@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* More are counted as unfinished at once, so that missing ends cannot use up the memory. */
-#define MAX_OPEN_ASYNC_SPANS 100000
-
 void flp_usage_start(struct flp_usage *usage, int64_t time)
 {
     usage->era = 1;
@@ -16,6 +13,7 @@ static enum flp_use use_of_wait(uint32_t reason)
     switch (reason) {
     case FLP_WAIT_FULL:
     case FLP_WAIT_POOL:
+    case FLP_WAIT_LOCK:
         return FLP_USE_BLOCKED;
     case FLP_WAIT_CLOCK:
         return FLP_USE_PACED;
@@ -78,64 +76,74 @@ static FLP_ALWAYS_INLINE bool count_span(struct flp_usage *usage, const struct f
     return flp_histogram_add(&stage->self, span->self_ns);
 }
 
-static void count_unfinished(struct flp_usage *usage, const struct flp_span *span, int64_t time)
+/* Its time was charged as work before its end told what kind it was. */
+static FLP_COLD bool discount_setting_up(struct flp_usage *usage, uint32_t track, uint32_t stage,
+                                         uint64_t ns)
 {
-    usage->faults.unfinished++;
-    if (time - span->start >= usage->faults.longest_unfinished_ns) {
-        usage->faults.longest_unfinished = span->stage;
-        usage->faults.longest_unfinished_ns = time - span->start;
+    if (!find_share(usage, track, stage))
+        return false;
+    usage->shares.at[usage->stages.at[stage].recent_share].busy_ns -= ns;
+    usage->tracks.at[track].ns[FLP_USE_BUSY] -= ns;
+    usage->tracks.at[track].ns[FLP_USE_PAUSED] += ns;
+    return true;
+}
+
+static void note_stuck(struct flp_usage *usage, uint32_t stage, int64_t ns)
+{
+    if (ns >= usage->faults.stuck_ns) {
+        usage->faults.stuck_stage = stage;
+        usage->faults.stuck_ns = ns;
     }
 }
 
-/* The innermost span is the one that the thread was stuck in, if it was stuck. */
+/* A thread that is waiting is not stuck itself: it has nothing to do, or another is. */
 static void end_track(struct flp_usage *usage, struct flp_activity *activity, int64_t time)
 {
-    if (activity->open.count) {
-        usage->faults.unfinished += activity->open.count - 1;
-        count_unfinished(usage, flp_activity_top(activity), time);
-    }
+    usage->faults.unfinished += activity->open.count;
+    if (activity->open.count &&
+        (!activity->waiting || use_of_wait(activity->wait_reason) == FLP_USE_BUSY))
+        note_stuck(usage, flp_activity_top(activity)->stage, time - activity->cursor);
     flp_activity_interrupt(activity, time);
     free(activity->open.at);
     activity->open.at = NULL;
     activity->open.capacity = 0;
 }
 
+/* An idle thread with a request out is no idle consumer, so the timeline marks the change. The
+ * cursor stays, since the thread may yet tell of that time. */
+static bool set_offloaded(struct flp_usage *usage, uint32_t track, uint32_t stage, int64_t time)
+{
+    struct flp_activity *activity = &usage->tracks.at[track].activity;
+    struct flp_slice slice = flp_activity_current(activity, time);
+    slice.start = activity->cursor;
+    const bool shows = usage->timelines && stage != activity->offloaded && slice.doing == FLP_IDLE;
+    activity->offloaded = stage;
+    return !shows || flp_timelines_add(usage->timelines, track, &slice);
+}
+
 static bool begin_async(struct flp_usage *usage, const struct flp_event *event)
 {
-    const struct flp_span begun = { .start = event->time, .stage = event->subject };
-    if (usage->async_spans.count >= MAX_OPEN_ASYNC_SPANS || event->value == 0 ||
-        flp_map_find(&usage->async_spans, event->value)) {
-        count_unfinished(usage, &begun, event->time);
+    if (!flp_async_can_begin(&usage->async_spans, event)) {
+        usage->faults.unfinished++;
         return true;
     }
-    struct flp_span *span = malloc(sizeof *span);
-    struct flp_map_entry *entry = span ? flp_map_insert(&usage->async_spans, event->value) : NULL;
-    if (!entry) {
-        free(span);
-        return false;
-    }
-    *span = begun;
-    entry->pointer = span;
-    struct flp_stage_usage *stage = &usage->stages.at[event->subject];
-    if (stage->async.open++ == 0)
-        stage->async.since = event->time;
-    return true;
+    usage->tracks.at[event->track].async_open++;
+    return flp_async_open(&usage->async_spans, event, &usage->stages.at[event->subject].async) &&
+           set_offloaded(usage, event->track, event->subject, event->time);
 }
 
 static bool end_async(struct flp_usage *usage, const struct flp_event *event)
 {
-    struct flp_map_entry *entry = flp_map_find(&usage->async_spans, event->value);
-    if (!entry)
+    struct flp_async_span span;
+    if (!flp_async_close(&usage->async_spans, event, &span))
         return true;
-    struct flp_span span = *(struct flp_span *)entry->pointer;
-    free(entry->pointer);
-    flp_map_remove(&usage->async_spans, entry);
-    struct flp_stage_usage *stage = &usage->stages.at[span.stage];
-    stage->async.open--;
-    stage->async.ns += (uint64_t)FLP_MAX(event->time - stage->async.since, 0);
-    stage->async.since = event->time;
-    span.self_ns = (uint64_t)(event->time - span.start);
-    return event->time < span.start || count_span(usage, &span);
+    flp_occupancy_leave(&usage->stages.at[span.stage].async, event->time);
+    if (--usage->tracks.at[span.track].async_open == 0 &&
+        !set_offloaded(usage, span.track, 0, event->time))
+        return false;
+    const struct flp_span call = { .self_ns = (uint64_t)(event->time - span.start),
+                                   .stage = span.stage };
+    return event->time < span.start || count_span(usage, &call);
 }
 
 static FLP_ALWAYS_INLINE bool take_step(struct flp_usage *usage, const struct flp_event *event,
@@ -152,7 +160,9 @@ static FLP_ALWAYS_INLINE bool take_step(struct flp_usage *usage, const struct fl
     usage->faults.too_deep += step.outcome == FLP_SPAN_TOO_DEEP;
     return charge(usage, event->track, &step.slice) &&
            (kind != FLP_EVENT_WORKED || charge(usage, event->track, &step.retold)) &&
-           (step.outcome != FLP_SPAN_CLOSED || count_span(usage, &step.closed));
+           (step.outcome != FLP_SPAN_CLOSED || count_span(usage, &step.closed)) &&
+           (FLP_LIKELY(step.closed.kind != FLP_SPAN_OPEN) ||
+            discount_setting_up(usage, event->track, step.closed.stage, step.closed.self_ns));
 }
 
 static bool take_other(struct flp_usage *usage, const struct flp_event *event)
@@ -162,6 +172,9 @@ static bool take_other(struct flp_usage *usage, const struct flp_event *event)
         return begin_async(usage, event);
     case FLP_EVENT_ASYNC_END:
         return end_async(usage, event);
+    case FLP_EVENT_BORN:
+        usage->tracks.at[event->track].gives_birth = true;
+        return true;
     case FLP_EVENT_TRACK_END:
         end_track(usage, &usage->tracks.at[event->track].activity, event->time);
         return true;
@@ -210,9 +223,7 @@ void flp_usage_finish(struct flp_usage *usage, int64_t time)
     for (size_t i = 0; i < usage->tracks.count; i++)
         if (usage->tracks.at[i].era == usage->era)
             end_track(usage, &usage->tracks.at[i].activity, time);
-    for (size_t i = 0; i < usage->async_spans.capacity; i++)
-        if (usage->async_spans.slots[i].key)
-            count_unfinished(usage, usage->async_spans.slots[i].pointer, time);
+    usage->faults.unfinished += usage->async_spans.count;
 }
 
 void flp_usage_free(struct flp_usage *usage)
@@ -221,10 +232,8 @@ void flp_usage_free(struct flp_usage *usage)
         flp_histogram_free(&usage->stages.at[i].self);
     for (size_t i = 0; i < usage->tracks.count; i++)
         free(usage->tracks.at[i].activity.open.at);
-    for (size_t i = 0; i < usage->async_spans.capacity; i++)
-        free(usage->async_spans.slots[i].pointer);
     free(usage->stages.at);
     free(usage->tracks.at);
     flp_keyed_free(&usage->shares);
-    flp_map_free(&usage->async_spans);
+    flp_async_free(&usage->async_spans);
 }

@@ -2,11 +2,13 @@
 #ifndef FLP_ANALYSIS_USAGE_H
 #define FLP_ANALYSIS_USAGE_H
 
+#include "analysis/async.h"
 #include "analysis/timeline.h"
 #include "base/histogram.h"
 #include "base/keyed.h"
 
-/* How a thread's time divides. Waiting for a device or a lock occupies it as work does. */
+/* How a thread's time divides. Waiting for a device or a disk occupies it as work does. Setting up
+ * counts as paused: it says nothing of what the thread can keep up with. */
 enum flp_use {
     FLP_USE_BUSY,
     FLP_USE_BLOCKED,
@@ -21,17 +23,15 @@ struct flp_stage_usage {
     uint64_t total_ns, open_ns, close_ns;
     uint32_t recent_track; /* with `recent_share`, saves a lookup on nearly every span */
     size_t recent_share;
-    struct {
-        uint64_t open, ns; /* how many are open, and for how long any was */
-        int64_t since;
-    } async;
+    struct flp_occupancy async;
 };
 
 struct flp_track_usage {
     struct flp_activity activity;
     uint64_t era;
     uint64_t ns[FLP_USES];
-    bool handles_items;
+    uint64_t async_open; /* of those that it began */
+    bool handles_items, gives_birth;
 };
 
 /* How long one stage occupied one thread, or one stream blocked it. */
@@ -42,15 +42,15 @@ struct flp_share {
 
 struct flp_span_faults {
     uint64_t unfinished, stray_ends, too_deep;
-    uint32_t longest_unfinished; /* its stage */
-    int64_t longest_unfinished_ns;
+    uint32_t stuck_stage; /* of the unfinished span that went longest with no sign of life */
+    int64_t stuck_ns;
 };
 
 struct flp_usage {
     FLP_ARRAY(struct flp_stage_usage) stages; /* by catalog id */
     FLP_ARRAY(struct flp_track_usage) tracks; /* by catalog id */
     FLP_KEYED(struct flp_share) shares;
-    struct flp_map async_spans; /* id to struct flp_span */
+    struct flp_map async_spans; /* see async.h */
     uint64_t spans;
     struct flp_span_faults faults;
     uint64_t era; /* counts breaks, so that each track catches up when it is next heard from */

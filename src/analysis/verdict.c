@@ -7,126 +7,194 @@
 #define BUSY_IF_OVERLOADED 0.50
 #define NOTABLE_WAIT 0.05
 
-/* A thread that lived for less of the run than this, such as one that sets up, limits nothing. */
-#define LASTING_THREAD 0.25
+#define NOTABLE_PART_OF_RUN 0.25
+#define NOTABLE_WORK 0.1 /* beside the busiest thread's */
 #define NOTABLE_LOSS 0.02
-#define NOTABLE_LAG_IN_INTERVALS 2
-#define NOTABLE_LAG_IN_RUN 0.02
+#define NOTABLE_DRIFT 0.02
+#define NOTABLE_DRIFT_IN_INTERVALS 2
+#define SILENCE_IN_INTERVALS 10
+#define SHORTEST_STALL_NS (500 * FLP_MS)
 
-bool flp_falls_behind(int64_t lag_gained_ns, const struct flp_rate *births)
+/* What the threads that make up the pipeline have in common. */
+struct evidence {
+    const struct flp_summary *summary;
+    uint64_t run_ns; /* the life of the longest-lived thread that does notable work */
+    bool paced, sink_paced;
+    const struct flp_thread_row *most_blocked; /* NULL if none is notably so */
+};
+
+bool flp_drifts(const struct flp_trend *trend, const struct flp_rate *items)
 {
-    const double gained = (double)lag_gained_ns;
-    return gained > NOTABLE_LAG_IN_INTERVALS * flp_ratio(births->ns, births->intervals) &&
-           gained > NOTABLE_LAG_IN_RUN * (double)births->ns;
+    const double slope = flp_trend_slope(trend);
+    return slope > NOTABLE_DRIFT && slope * (double)items->intervals > NOTABLE_DRIFT_IN_INTERVALS;
 }
 
-static bool is_falling_behind(const struct flp_summary *summary)
+bool flp_is_silence(int64_t ns, const struct flp_rate *births, int64_t duration_ns)
 {
+    return (double)ns > SILENCE_IN_INTERVALS * flp_ratio(births->ns, births->intervals) &&
+           (double)ns > NOTABLE_PART_OF_RUN * (double)duration_ns;
+}
+
+static double share_of(const struct flp_thread_row *thread, enum flp_use use)
+{
+    return flp_ratio(thread->ns[use], thread->active_ns);
+}
+
+/* Where items flow, a thread that touches none is not part of the pipeline. Nor is one that only
+ * sets up, unless others take its place, as a thread for each job does. */
+static bool is_in_pipeline(const struct evidence *evidence, const struct flp_thread_row *thread)
+{
+    return (thread->handles_items || evidence->summary->paths.count == 0) &&
+           (double)thread->kin_ns >= NOTABLE_PART_OF_RUN * (double)evidence->run_ns;
+}
+
+static uint64_t length_of_run(const struct flp_summary *summary)
+{
+    uint64_t ns = 0;
+    for (size_t i = 0; i < summary->threads.count; i++) {
+        const struct flp_thread_row *thread = &summary->threads.at[i];
+        if ((double)thread->ns[FLP_USE_BUSY] >=
+            NOTABLE_WORK * (double)summary->threads.at[0].ns[FLP_USE_BUSY])
+            ns = FLP_MAX(ns, thread->active_ns + thread->ns[FLP_USE_PAUSED]);
+    }
+    return ns;
+}
+
+static struct evidence gather(const struct flp_summary *summary)
+{
+    struct evidence evidence = { .summary = summary, .run_ns = length_of_run(summary) };
+    for (size_t i = 0; i < summary->sources.count; i++)
+        evidence.paced |= summary->sources.at[i].lag.max != FLP_UNKNOWN;
+    for (size_t i = 0; i < summary->threads.count; i++) {
+        const struct flp_thread_row *thread = &summary->threads.at[i],
+                                    *most = evidence.most_blocked;
+        if (!is_in_pipeline(&evidence, thread))
+            continue;
+        const bool is_paced = share_of(thread, FLP_USE_PACED) >= NOTABLE_WAIT;
+        evidence.paced |= is_paced;
+        evidence.sink_paced |= is_paced && !thread->gives_birth;
+        if (share_of(thread, FLP_USE_BLOCKED) >= NOTABLE_WAIT &&
+            (!most || thread->ns[FLP_USE_BLOCKED] > most->ns[FLP_USE_BLOCKED]))
+            evidence.most_blocked = thread;
+    }
+    return evidence;
+}
+
+/* Behind a sink that keeps time, a growing backlog is harmless read-ahead. */
+static bool is_falling_behind(const struct evidence *evidence)
+{
+    const struct flp_summary *summary = evidence->summary;
     uint64_t born = 0, lost = 0;
+    bool drifts = false;
     for (size_t i = 0; i < summary->sources.count; i++) {
-        if (summary->sources.at[i].falls_behind)
-            return true;
+        drifts |= summary->sources.at[i].falls_behind;
         born += summary->sources.at[i].items;
     }
+    for (size_t i = 0; i < summary->paths.count; i++)
+        drifts |= summary->paths.at[i].latency_grows && !evidence->sink_paced;
     for (size_t i = 0; i < summary->drops.count; i++) {
         const struct flp_drop_row *drop = &summary->drops.at[i];
         lost +=
             drop->reason == FLP_DROP_OVERFLOW || drop->reason == FLP_DROP_LATE ? drop->items : 0;
     }
-    return (double)lost > NOTABLE_LOSS * (double)born;
-}
-
-static bool any_thread_is(const struct flp_summary *summary, enum flp_use use)
-{
-    for (size_t i = 0; i < summary->threads.count; i++)
-        if (flp_ratio(summary->threads.at[i].ns[use], (uint64_t)summary->duration_ns) >=
-            NOTABLE_WAIT)
-            return true;
-    return false;
-}
-
-static bool is_paced(const struct flp_summary *summary)
-{
-    for (size_t i = 0; i < summary->sources.count; i++)
-        if (summary->sources.at[i].lag.max != FLP_UNKNOWN)
-            return true;
-    return any_thread_is(summary, FLP_USE_PACED);
-}
-
-static double busy_share(const struct flp_thread_row *thread)
-{
-    return flp_ratio(thread->ns[FLP_USE_BUSY], thread->active_ns);
-}
-
-/* Where items flow, a thread that touches none of them is not part of the pipeline. */
-static bool could_limit(const struct flp_summary *summary, const struct flp_thread_row *thread)
-{
-    const uint64_t lifetime = thread->active_ns + thread->ns[FLP_USE_PAUSED];
-    return thread->top_stage_ns && (thread->handles_items || summary->paths.count == 0) &&
-           (double)lifetime >= LASTING_THREAD * (double)summary->duration_ns;
+    return drifts || (double)lost > NOTABLE_LOSS * (double)born;
 }
 
 /* Rows come busiest first, so among saturated threads the one with the most work wins. */
-static const struct flp_thread_row *busiest_thread(const struct flp_summary *summary)
+static void weigh_threads(const struct evidence *evidence, struct flp_verdict *verdict,
+                          uint64_t *busy_ns)
 {
-    const struct flp_thread_row *busiest = NULL;
-    for (size_t i = 0; i < summary->threads.count; i++) {
-        const struct flp_thread_row *thread = &summary->threads.at[i];
-        if (!could_limit(summary, thread))
+    for (size_t i = 0; i < evidence->summary->threads.count; i++) {
+        const struct flp_thread_row *thread = &evidence->summary->threads.at[i];
+        const double busy = share_of(thread, FLP_USE_BUSY);
+        if (!thread->top_stage_ns || !is_in_pipeline(evidence, thread) ||
+            verdict->thread_busy >= FLP_MIN(busy, BUSY_WITH_NO_EVIDENCE))
             continue;
-        if (!busiest || (busy_share(busiest) < BUSY_WITH_NO_EVIDENCE &&
-                         busy_share(thread) > busy_share(busiest)))
-            busiest = thread;
+        verdict->stage = thread->top_stage;
+        verdict->track = thread->track;
+        verdict->thread_busy = busy;
+        verdict->stage_busy = flp_ratio(thread->top_stage_ns, thread->active_ns);
+        verdict->stage_ns = thread->top_stage_ns;
+        *busy_ns = thread->ns[FLP_USE_BUSY];
     }
-    return busiest;
 }
 
-static const struct flp_stage_row *busiest_async_stage(const struct flp_summary *summary)
+static void blame_whole_stage(struct flp_verdict *verdict, uint32_t stage, double occupied)
 {
-    const struct flp_stage_row *busiest = NULL;
-    for (size_t i = 0; i < summary->stages.count; i++)
-        if (summary->stages.at[i].async_ns > (busiest ? busiest->async_ns : 0))
-            busiest = &summary->stages.at[i];
-    return busiest;
+    verdict->stage = stage;
+    verdict->track = 0;
+    verdict->stage_ns = 0;
+    verdict->thread_busy = verdict->stage_busy = fmin(occupied, 1);
 }
 
-/* Always having a request open proves nothing of a stage that takes several at once. So it counts
- * only when something is overloaded and no thread explains it. */
-static void weigh_async_stages(const struct flp_summary *summary, struct flp_verdict *verdict)
+/* One that takes a request at a time is as good as a thread. One that takes several can be always
+ * occupied and have room, so it counts only when no thread explains an overload. */
+static void weigh_async_stages(const struct flp_summary *summary, bool overloaded,
+                               struct flp_verdict *verdict)
 {
-    const struct flp_stage_row *stage = busiest_async_stage(summary);
-    const double occupied = stage ? flp_ratio(stage->async_ns, (uint64_t)summary->duration_ns) : 0;
-    if (!stage || !(occupied >= BUSY_IF_UNPACED) || verdict->thread_busy >= BUSY_IF_UNPACED)
-        return;
-    *verdict = (struct flp_verdict){ FLP_VERDICT_LIMITED,    stage->stage, 0, occupied, occupied,
-                                     verdict->falling_behind };
+    const bool unexplained = overloaded && !(verdict->thread_busy >= BUSY_IF_UNPACED);
+    const bool has_items = summary->paths.count > 0 || summary->threads.count == 0;
+    for (size_t i = 0; i < summary->stages.count; i++) {
+        const struct flp_stage_row *row = &summary->stages.at[i];
+        const double occupied = flp_ratio(row->async_ns, (uint64_t)summary->duration_ns);
+        const bool counts = (row->async_most_open == 1 && has_items) ||
+                            (unexplained && occupied >= BUSY_IF_UNPACED);
+        if (counts && row->calls > 1 && occupied > 0 &&
+            !(verdict->thread_busy >= FLP_MIN(occupied, BUSY_WITH_NO_EVIDENCE)))
+            blame_whole_stage(verdict, row->stage, occupied);
+    }
+}
+
+/* Threads that take turns at a lock or a pool are none of them busy, but their waits name a stage.
+ */
+static void weigh_contention(const struct evidence *evidence, struct flp_verdict *verdict)
+{
+    const struct flp_thread_row *thread = evidence->most_blocked;
+    const struct flp_stage_row *holder =
+        thread && thread->top_stream ? flp_summary_stage(evidence->summary, thread->top_stream)
+                                     : NULL;
+    const double occupied = holder ? flp_ratio(holder->total_ns, evidence->run_ns) : 0;
+    if (holder && occupied > verdict->thread_busy)
+        blame_whole_stage(verdict, holder->stage, occupied);
+}
+
+/* A call that was cut short by the end of the trace is no stall unless it was far out of line. */
+static bool has_stalled(const struct flp_summary *summary)
+{
+    const struct flp_span_faults *spans = &summary->health.spans;
+    const struct flp_stage_row *row = flp_summary_stage(summary, spans->stuck_stage);
+    return spans->stuck_ns >= SHORTEST_STALL_NS && (!row || spans->stuck_ns / 2 > row->self.max);
 }
 
 struct flp_verdict flp_verdict_of(const struct flp_summary *summary)
 {
+    const struct evidence evidence = gather(summary);
     struct flp_verdict verdict = { .thread_busy = NAN,
                                    .stage_busy = NAN,
-                                   .falling_behind = is_falling_behind(summary) };
-    const bool paced = is_paced(summary);
-    /* Behind a sink that keeps time, full queues are harmless read-ahead. */
-    const bool overloaded =
-        verdict.falling_behind || (!paced && any_thread_is(summary, FLP_USE_BLOCKED));
-    if (summary->stages.count)
-        verdict.kind = paced && !overloaded ? FLP_VERDICT_KEEPS_UP : FLP_VERDICT_ELSEWHERE;
-
-    const struct flp_thread_row *thread = busiest_thread(summary);
-    if (thread) {
-        verdict.stage = thread->top_stage;
-        verdict.track = thread->track;
-        verdict.thread_busy = busy_share(thread);
-        verdict.stage_busy = flp_ratio(thread->top_stage_ns, thread->active_ns);
-        const double enough = overloaded ? BUSY_IF_OVERLOADED
-                              : paced    ? BUSY_WITH_NO_EVIDENCE
-                                         : BUSY_IF_UNPACED;
-        if (verdict.thread_busy >= enough)
-            verdict.kind = FLP_VERDICT_LIMITED;
-    }
+                                   .falling_behind = is_falling_behind(&evidence) };
+    const bool pushed_back = !evidence.paced && evidence.most_blocked;
+    const bool overloaded = verdict.falling_behind || pushed_back;
+    uint64_t busy_ns = 0;
+    weigh_threads(&evidence, &verdict, &busy_ns);
+    weigh_async_stages(summary, overloaded, &verdict);
     if (overloaded)
-        weigh_async_stages(summary, &verdict);
+        weigh_contention(&evidence, &verdict);
+
+    const double enough = overloaded       ? BUSY_IF_OVERLOADED
+                          : evidence.paced ? BUSY_WITH_NO_EVIDENCE
+                                           : BUSY_IF_UNPACED;
+    /* Work that accounts for the time that others were blocked is enough, however long the lulls.
+     */
+    const bool explains_blocking =
+        pushed_back && share_of(evidence.most_blocked, FLP_USE_BLOCKED) >= NOTABLE_PART_OF_RUN &&
+        (double)busy_ns >= BUSY_IF_UNPACED * (double)evidence.most_blocked->ns[FLP_USE_BLOCKED];
+    if (has_stalled(summary)) {
+        verdict.kind = FLP_VERDICT_STALLED;
+        blame_whole_stage(&verdict, summary->health.spans.stuck_stage, 1);
+    } else if (verdict.thread_busy >= enough || explains_blocking) {
+        verdict.kind = FLP_VERDICT_LIMITED;
+    } else if (summary->stages.count) {
+        verdict.kind = evidence.paced && !overloaded ? FLP_VERDICT_KEEPS_UP : FLP_VERDICT_ELSEWHERE;
+    }
     return verdict;
 }

@@ -4,8 +4,11 @@
 
 #include "analysis/summary.h"
 
-/* Whether a paced source has lost more ground than jitter explains. */
-bool flp_falls_behind(int64_t lag_gained_ns, const struct flp_rate *births);
+/* Whether lag or latency grows by more than jitter explains. */
+bool flp_drifts(const struct flp_trend *trend, const struct flp_rate *items);
+
+/* Whether a source that gave nothing for the last `ns` of the run has stopped. */
+bool flp_is_silence(int64_t ns, const struct flp_rate *births, int64_t duration_ns);
 
 /* From a summary's rows. */
 struct flp_verdict flp_verdict_of(const struct flp_summary *summary);

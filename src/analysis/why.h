@@ -70,6 +70,7 @@ struct flp_throttle_row {
 struct flp_repeat_row {
     uint32_t source, stage;
     uint64_t uses, repeats;
+    bool starved; /* the source is behind, silent or losing items, and not just slower by design */
 };
 
 /* Shares of a stage's self time. The last two are NAN without the scheduler's figures. */

@@ -179,15 +179,22 @@ static enum flp_status note_refused_names(struct flp_collector *collector, uint3
                                     flp_bytes_of(total), err);
 }
 
+/* A thread ends its own gap with its next record, but it may never write another. */
+static enum flp_status report_losses(struct flp_collector *collector, struct flp_producer *producer,
+                                     struct flp_consumer *out, struct flp_error *err)
+{
+    const struct flp_event gap = { .time = collector->clock.latest.time,
+                                   .kind = FLP_EVENT_GAP_END,
+                                   .value = flp_producer_take_lost(producer, UINT64_MAX) };
+    return gap.value ? out->events(out, &gap, 1, err) : FLP_OK;
+}
+
 /* Reports what the process can no longer report itself: its last losses and its threads' ends. */
 static enum flp_status see_off(struct flp_collector *collector, struct flp_producer *producer,
                                struct flp_consumer *out, struct flp_error *err)
 {
     const int64_t now = collector->clock.latest.time;
-    const struct flp_event gap = { .time = now,
-                                   .kind = FLP_EVENT_GAP_END,
-                                   .value = flp_producer_take_lost(producer, UINT64_MAX) };
-    enum flp_status status = gap.value ? out->events(out, &gap, 1, err) : FLP_OK;
+    enum flp_status status = report_losses(collector, producer, out, err);
     for (size_t i = 0; status == FLP_OK && i < producer->tracks.capacity; i++) {
         const struct flp_event end = { .time = now,
                                        .kind = FLP_EVENT_TRACK_END,
@@ -205,8 +212,12 @@ static enum flp_status retire_ended(struct flp_collector *collector, struct flp_
     enum flp_status status = FLP_OK;
     for (size_t i = collector->producers.count; status == FLP_OK && i-- > 0;) {
         struct flp_producer *producer = &collector->producers.at[i];
-        if (!producer->ended && !collector->last_round)
+        if (!producer->ended && !collector->last_round) {
+            status = flp_producer_stopped_losing(producer)
+                         ? report_losses(collector, producer, out, err)
+                         : FLP_OK;
             continue;
+        }
         status = see_off(collector, producer, out, err);
         flp_producer_close(producer);
         *producer = collector->producers.at[--collector->producers.count];

@@ -212,6 +212,13 @@ void flp_producer_free_block(struct flp_producer *producer, uint32_t index)
     atomic_fetch_and(&producer->control->taken[index / 64], ~(UINT64_C(1) << index % 64));
 }
 
+bool flp_producer_stopped_losing(struct flp_producer *producer)
+{
+    const uint64_t before = producer->lost_last_round;
+    producer->lost_last_round = atomic_load(&producer->control->lost);
+    return producer->lost_last_round == before;
+}
+
 uint64_t flp_producer_take_lost(struct flp_producer *producer, uint64_t limit)
 {
     const uint64_t lost = atomic_load(&producer->control->lost);

@@ -22,7 +22,7 @@ struct flp_producer {
     pid_t pid;
     bool ended;
     uint64_t first_stamp; /* earlier records were meant for an earlier collector */
-    uint64_t lost_reported;
+    uint64_t lost_reported, lost_last_round;
     size_t names_read;
     FLP_ARRAY(uint32_t) names; /* its ids as the catalog's */
     struct flp_map tracks;     /* its threads as the catalog's tracks */
@@ -57,6 +57,9 @@ enum flp_status flp_producer_track(struct flp_producer *producer,
                                    struct flp_error *err);
 
 void flp_producer_free_block(struct flp_producer *producer, uint32_t index);
+
+/* Asked once a round: whether it has lost nothing since the last. */
+bool flp_producer_stopped_losing(struct flp_producer *producer);
 
 /* Up to `limit` of the lost events that no gap has reported yet; they count as reported. */
 uint64_t flp_producer_take_lost(struct flp_producer *producer, uint64_t limit);

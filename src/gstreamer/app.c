@@ -36,6 +36,14 @@ static void make_way_for_app(struct thread *thread)
     thread_start_stretch(thread, now);
 }
 
+/* Work in front of an appsink delays the copy that the application will carry on with. */
+static flp_item item_of(const struct call *call)
+{
+    if (call->passed_on)
+        return 0;
+    return call->offered ? call->offered : call->item;
+}
+
 flp_item flp_tracer_item(GstBuffer *buffer)
 {
     if (!recording_is_on())
@@ -48,12 +56,12 @@ flp_item flp_tracer_item(GstBuffer *buffer)
         if (call->cargo != CARGO_BUFFER)
             continue;
         if (call->address == buffer)
-            return call->passed_on ? 0 : call->item;
+            return item_of(call);
         if (!innermost)
             innermost = call;
     }
     /* A copy of what is being pushed, or a buffer of a list. */
-    return innermost && !innermost->passed_on ? innermost->item : 0;
+    return innermost ? item_of(innermost) : 0;
 }
 
 /* The element's one pad, if it is an appsink or appsrc in that `role`. */

@@ -19,7 +19,9 @@ static void offer_to_app(struct call *call, const struct frame *frame, int64_t n
     const bool claimed = inlet->in.has_fed && inlet->in.stream;
     if (!claimed && inlet->in.backlog.count >= UNCLAIMED_LIMIT)
         inlet_release(inlet, backlog_at(&inlet->in.backlog, 0));
-    inlet_admit(inlet, frame, flp_derive(&call->item, 1), claimed, now);
+    const flp_item copy = flp_derive(&call->item, 1);
+    call->offered = claimed ? copy : 0;
+    inlet_admit(inlet, frame, copy, claimed, now);
     element_unlock(inlet->element);
 }
 

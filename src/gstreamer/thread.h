@@ -41,6 +41,7 @@ struct call {
     struct port *origin; /* the outlet that a buffer left, before any ghost pads */
     flp_place pusher;
     flp_item item;
+    flp_item offered;    /* the copy of it that an appsink keeps for the application, or 0 */
     const void *address; /* of the buffer; only ever compared */
     uint64_t serial;     /* of the input in the inlet's backlog; 0 if it is not there */
     int64_t sync_time;   /* the running time that a sink would wait for */

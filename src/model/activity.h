@@ -18,7 +18,7 @@ struct flp_slice {
     uint32_t doing;  /* enum flp_doing */
     uint32_t stage;  /* of the innermost open span, or 0 */
     uint32_t reason; /* of a wait */
-    uint32_t on;     /* the same */
+    uint32_t on; /* what it waits on; or else a stage that has an asynchronous span of its open */
 };
 
 /* Neither `self_ns` nor `nested_ns` includes waiting. */
@@ -36,6 +36,7 @@ struct flp_activity {
     FLP_ARRAY(struct flp_span) open;
     size_t too_deep; /* open spans beyond the limit */
     uint32_t wait_reason, wait_on;
+    uint32_t offloaded; /* its owner keeps this at that stage, or 0 */
     bool waiting;
     bool started;     /* false while the time before the cursor is not known */
     bool interrupted; /* so an end may have lost its beginning */
@@ -71,7 +72,7 @@ static FLP_ALWAYS_INLINE struct flp_slice flp_activity_current(const struct flp_
                                    : FLP_IDLE,
         .stage = top ? top->stage : 0,
         .reason = activity->wait_reason,
-        .on = activity->wait_on,
+        .on = activity->waiting ? activity->wait_on : activity->offloaded,
     };
 }
 

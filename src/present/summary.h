@@ -16,6 +16,8 @@ void flp_summary_write_json(FILE *out, const struct flp_summary *summary,
 /* Parts of the above that other commands show too. */
 void flp_verdict_print(struct flp_page *page, const struct flp_summary *summary,
                        const struct flp_view *view);
+void flp_stall_print(struct flp_page *page, const struct flp_summary *summary,
+                     const struct flp_view *view);
 void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
                       const struct flp_view *view);
 void flp_drops_print(struct flp_page *page, const struct flp_summary *summary,

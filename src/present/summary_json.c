@@ -7,12 +7,16 @@ static void write_verdict(struct flp_json *json, const struct flp_verdict *verdi
     static const char *const kinds[] = {
         [FLP_VERDICT_NO_WORK] = "no_work",
         [FLP_VERDICT_LIMITED] = "limited",
+        [FLP_VERDICT_STALLED] = "stalled",
         [FLP_VERDICT_KEEPS_UP] = "keeps_up",
         [FLP_VERDICT_ELSEWHERE] = "limited_elsewhere",
     };
     const char *stage = isnan(verdict->thread_busy) ? NULL : flp_view_label(view, verdict->stage);
     flp_json_text(json, "verdict", kinds[verdict->kind]);
-    flp_json_text(json, "bottleneck", verdict->kind == FLP_VERDICT_LIMITED ? stage : NULL);
+    flp_json_text(json, "bottleneck",
+                  verdict->kind == FLP_VERDICT_LIMITED || verdict->kind == FLP_VERDICT_STALLED
+                      ? stage
+                      : NULL);
     flp_json_text(json, "busiest_stage", stage);
     flp_json_real(json, "headroom",
                   verdict->kind == FLP_VERDICT_KEEPS_UP ? 1 / verdict->thread_busy : (double)NAN);
@@ -47,6 +51,7 @@ static void write_source(struct flp_json *json, const struct flp_source_row *row
     flp_json_figure(json, "lag_p50_ns", row->lag.p50);
     flp_json_figure(json, "lag_max_ns", row->lag.max);
     flp_json_bool(json, "falls_behind", row->falls_behind);
+    flp_json_figure(json, "silent_ns", row->silent_ns);
     flp_json_count(json, "arrived", row->fates.count[FLP_FATE_ARRIVED]);
     flp_json_count(json, "dropped", row->fates.count[FLP_FATE_DROPPED]);
     flp_json_count(json, "flushed", row->fates.count[FLP_FATE_FLUSHED]);
@@ -127,7 +132,7 @@ void flp_health_write_json(struct flp_json *json, const struct flp_health *healt
     flp_json_count(json, "spans_too_deep", health->spans.too_deep);
     flp_json_count(json, "untraced_items", health->untraced_items);
     flp_json_count(json, "orphaned_items", health->orphans);
-    flp_json_count(json, "forgotten_items", health->forgotten_items);
+    flp_json_count(json, "forgotten_items", health->forgotten_items + health->births_not_inherited);
     flp_json_close(json, '}');
 }
 

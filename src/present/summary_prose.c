@@ -7,15 +7,28 @@
 #define DOMINANT_SHARE 0.8
 #define MAX_LAGGING_SOURCES_NAMED 3
 
-static void say_limited(struct flp_page *page, const struct flp_summary *summary, const char *stage)
+/* "takes 20.1 ms a call and ", with what else of the stage's fills its thread. */
+static void describe_cost(char *text, size_t size, const struct flp_summary *summary)
 {
     const struct flp_verdict *verdict = &summary->verdict;
     const struct flp_stage_row *row = flp_summary_stage(summary, verdict->stage);
-    const struct flp_shown busy = flp_show_percent(verdict->thread_busy);
-    char per_call[64] = "";
+    char besides[64] = "";
+    if (row && row->close_ns > row->self_ns / 2)
+        snprintf(besides, sizeof besides, " and %s to drain,",
+                 flp_show_ns(flp_figure(row->close_ns)).text);
+    else if (row && verdict->stage_ns / 2 > row->self_ns)
+        snprintf(besides, sizeof besides, ", waits far longer for a device or the like,");
+    *text = '\0';
     if (row && row->calls)
-        snprintf(per_call, sizeof per_call, "takes %s a call and ",
-                 flp_show_ns(row->self.mean).text);
+        snprintf(text, size, "takes %s a call%s and ", flp_show_ns(row->self.mean).text, besides);
+}
+
+static void say_limited(struct flp_page *page, const struct flp_summary *summary, const char *stage)
+{
+    const struct flp_verdict *verdict = &summary->verdict;
+    const struct flp_shown busy = flp_show_percent(verdict->thread_busy);
+    char per_call[160];
+    describe_cost(per_call, sizeof per_call, summary);
     if (verdict->track == 0)
         flp_page_say(page, FLP_BOLD, "`%s` limits the pipeline: it %sis occupied %s of the time.",
                      stage, per_call, busy.text);
@@ -35,8 +48,11 @@ static void say_unlimited(struct flp_page *page, const struct flp_verdict *verdi
                           : verdict->falling_behind
                               ? "The pipeline falls behind, but no recorded stage limits it"
                               : "No recorded stage limits the pipeline";
-    if (verdict->track == 0)
+    if (isnan(verdict->thread_busy))
         flp_page_say(page, FLP_BOLD, "%s.", opening);
+    else if (verdict->track == 0)
+        flp_page_say(page, FLP_BOLD, "%s: `%s` is occupied %s of the time.", opening, stage,
+                     flp_show_percent(verdict->thread_busy).text);
     else if (verdict->kind == FLP_VERDICT_KEEPS_UP)
         flp_page_say(page, FLP_BOLD,
                      "%s: its busiest thread is %s busy, mostly in `%s`, and has %sx headroom.",
@@ -62,6 +78,40 @@ static void say_lag(struct flp_page *page, const struct flp_summary *summary,
         flp_page_say(page, FLP_WARNING, "In all, %zu sources are behind.", lagging);
 }
 
+static void say_silence_or_growth(struct flp_page *page, const struct flp_summary *summary,
+                                  const struct flp_view *view)
+{
+    for (size_t i = 0, said = 0; i < summary->sources.count && said < MAX_LAGGING_SOURCES_NAMED;
+         i++) {
+        const struct flp_source_row *row = &summary->sources.at[i];
+        said += row->silent_ns != 0;
+        if (row->silent_ns)
+            flp_page_say(page, FLP_WARNING, "`%s` gave nothing in the last %s.",
+                         flp_view_label(view, row->source), flp_show_ns(row->silent_ns).text);
+    }
+    for (size_t i = 0; summary->verdict.falling_behind && i < summary->paths.count; i++) {
+        const struct flp_path_row *row = &summary->paths.at[i];
+        if (!row->latency_grows)
+            continue;
+        flp_page_say(page, FLP_WARNING,
+                     "A backlog builds up between `%s` and `%s`: latency grows to %s.",
+                     flp_view_label(view, row->source), flp_view_label(view, row->sink),
+                     flp_show_ns(row->latency.max).text);
+        return;
+    }
+}
+
+void flp_stall_print(struct flp_page *page, const struct flp_summary *summary,
+                     const struct flp_view *view)
+{
+    if (summary->verdict.kind == FLP_VERDICT_STALLED)
+        flp_page_say(page, FLP_BOLD,
+                     "The pipeline has stalled: `%s` is %s into one call as the trace ends. The "
+                     "figures are of the time before.",
+                     flp_view_label(view, summary->verdict.stage),
+                     flp_show_ns(summary->health.spans.stuck_ns).text);
+}
+
 static void say_overload_drops(struct flp_page *page, const struct flp_summary *summary,
                                const struct flp_view *view)
 {
@@ -81,15 +131,19 @@ void flp_verdict_print(struct flp_page *page, const struct flp_summary *summary,
                        const struct flp_view *view)
 {
     const struct flp_verdict *verdict = &summary->verdict;
-    if (verdict->kind == FLP_VERDICT_LIMITED)
+    if (verdict->kind == FLP_VERDICT_STALLED)
+        flp_stall_print(page, summary, view);
+    else if (verdict->kind == FLP_VERDICT_LIMITED)
         say_limited(page, summary, flp_view_label(view, verdict->stage));
     else if (verdict->kind != FLP_VERDICT_NO_WORK)
         say_unlimited(page, verdict, flp_view_label(view, verdict->stage));
     else
         flp_page_say(page, FLP_BOLD, "%s",
-                     summary->events ? "No span was recorded, so no stage can be judged."
-                                     : "The trace holds no events.");
+                     summary->events  ? "No span was recorded, so no stage can be judged."
+                     : view->windowed ? "The trace holds no events in that stretch of time."
+                                      : "The trace holds no events.");
     say_lag(page, summary, view);
+    say_silence_or_growth(page, summary, view);
     say_overload_drops(page, summary, view);
 }
 
@@ -126,12 +180,7 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
     if (view->damaged)
         flp_page_say(page, FLP_WARNING,
                      "The input is damaged or cut short: this is what could be read.");
-    if (health->spans.unfinished)
-        flp_page_say(page, FLP_WARNING, "%s span%s never ended; `%s` had been running for %s.",
-                     flp_show_count(health->spans.unfinished).text,
-                     flp_plural(health->spans.unfinished),
-                     flp_view_label(view, health->spans.longest_unfinished),
-                     flp_show_ns(health->spans.longest_unfinished_ns).text);
+    warn_of(page, health->spans.unfinished, "span", "never ended, and counted as no call.");
     warn_of(page, health->spans.stray_ends, "end", "had no span to close.");
     warn_of(page, health->spans.too_deep, "span",
             "lay too deep to count; is an flp_end() missing?");
@@ -140,6 +189,8 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
     warn_of(page, health->orphans, "item", "arrived with no birth on record, and joined no path.");
     warn_of(page, health->forgotten_items, "item",
             "stayed in flight past the limit; is an flp_done() missing?");
+    warn_of(page, health->births_not_inherited, "birth",
+            "lay beyond the limit for one batch, and joined no path.");
     const char *refused = flp_catalog_metadata(view->catalog, FLP_FEATURE_NAMES_REFUSED);
     if (refused)
         flp_page_say(page, FLP_WARNING,

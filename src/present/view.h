@@ -9,6 +9,7 @@ struct flp_view {
     struct flp_labels labels;
     bool *stages, *sources; /* by catalog id, those to show; NULL for all */
     bool every_row;         /* in text, also the minor rows of long tables */
+    bool windowed;          /* only a stretch of the input was read */
     bool damaged;           /* part of the input could not be read */
 };
 

@@ -160,6 +160,7 @@ static void write_repeats(struct flp_json *json, const struct flp_why *why,
         write_label(json, "stage", view, row->stage);
         flp_json_count(json, "uses", row->uses);
         flp_json_count(json, "repeats", row->repeats);
+        flp_json_bool(json, "starved", row->starved);
         flp_json_close(json, '}');
     }
     flp_json_close(json, ']');

@@ -8,7 +8,6 @@
 #define NOTABLE_SHARE 0.05
 /* The slowest 1% get a sentence of their own once they take this many times as long. */
 #define NOTABLE_TAIL 1.5
-#define NOTABLE_REPEATS 0.1
 
 struct flp_phrase flp_phrase_of_cause(const struct flp_view *view, struct flp_cause cause)
 {
@@ -178,8 +177,7 @@ static void say_repeats(struct flp_page *page, const struct flp_why *why,
 {
     for (size_t i = 0, said = 0; i < why->repeats.count && said < MAX_SENTENCES_OF_A_KIND; i++) {
         const struct flp_repeat_row *row = &why->repeats.at[i];
-        if (!flp_view_shows_source(view, row->source) ||
-            flp_ratio(row->repeats, row->uses) < NOTABLE_REPEATS)
+        if (!flp_view_shows_source(view, row->source) || !row->starved)
             continue;
         flp_page_say(page, FLP_WARNING,
                      "%s starves `%s`, which had to repeat an old item of it in %s of %s outputs.",
@@ -206,6 +204,7 @@ static const struct flp_why_path *worst_path(const struct flp_why *why, const st
 void flp_why_print_lead(struct flp_page *page, const struct flp_why *why,
                         const struct flp_view *view)
 {
+    flp_stall_print(page, &why->summary, view);
     const struct flp_why_path *worst = worst_path(why, view);
     if (!worst) {
         flp_page_say(

@@ -82,6 +82,18 @@ class Module(Case):
         summary = self.summary()
         self.assertEqual((summary["spans"], summary["health"]["unfinished_spans"]), (9, 0))
 
+    def test_a_decorated_coroutine_is_timed_whole_and_a_generator_is_refused(self):
+        done = self.record(*self.script("""
+            import asyncio
+            @flowprof.span("fetch")
+            async def fetch():
+                await asyncio.sleep(0.05)
+            asyncio.run(fetch())
+            flowprof.span("lazy")(lambda: (yield))
+        """), env=self.env, status=1)
+        self.assertIn("TypeError: a span around a generator", done.stderr)
+        self.assertGreater(named(self.summary()["stages"], "fetch")["self_ns"], 45 * MS)
+
     def test_only_a_buffer_has_an_item(self):
         done = self.record(*self.script("import flowprof.gst; flowprof.gst.item(5)"),
                            env=self.env, status=1)

@@ -62,7 +62,12 @@ class Faults(Case):
     def test_written_and_lost_add_up_when_the_pool_fills(self):
         self.assertEqual(self.overflow("nap=1000", "spans=20"), 2 * 50_030)
         kinds = [event["kind"] for event in self.dump("begin", "gap_begin", "gap_end")]
-        self.assertEqual(kinds[-22:], ["gap_begin", "gap_end"] + ["begin"] * 20)
+        self.assertEqual(kinds[-23:], ["gap_begin", "gap_end", "gap_end"] + ["begin"] * 20)
+
+    def test_a_gap_ends_even_if_its_thread_never_writes_again(self):
+        self.overflow("nap=1000")
+        gap_end, = self.dump("gap_end")
+        self.assertGreater(self.dump("track_end")[0]["time"] - gap_end["time"], 300_000_000)
 
     def test_they_add_up_even_if_the_application_dies_inside_the_gap(self):
         self.assertEqual(self.overflow("die=9"), 2 * 50_010)

@@ -83,7 +83,9 @@ class Stages(MadeUp):
         self.made.thread("other").span(0, 5002, "fine")
         health = self.summary()["health"]
         self.assertEqual((health["unfinished_spans"], health["stray_ends"]), (2, 1))
-        self.assertIn("`stuck` had been running for 5.00 s", self.flowprof(self.trace).stdout)
+        self.assertEqual((self.summary()["verdict"], self.summary()["bottleneck"]),
+                         ("stalled", "stuck"))
+        self.assertIn("stalled: `stuck` is 5.00 s into one call", self.flowprof(self.trace).stdout)
 
     def test_counters(self):
         for time, value in enumerate([3.0, -1.5, 9.0, 4.0]):
@@ -165,6 +167,10 @@ class Items(MadeUp):
         self.assertEqual(self.fates(summary, "cam"), [2, 1, 1, 1, 1])
         self.assertEqual(summary["drops"], [{"where": "q", "reason": "overflow", "items": 2},
                                             {"where": "q", "reason": "flush", "items": 1}])
+
+    def test_a_due_time_from_another_clock_gives_no_lag(self):
+        self.main.born(0, "cam", 1, due=1.8e12)
+        self.assertIsNone(self.summary()["sources"][0]["lag_max_ns"])
 
     def test_a_gap_does_not_lower_the_rate(self):
         for item, time in enumerate([0, 10, 20, 500, 510], 1):

@@ -97,6 +97,61 @@ class Verdict(Case):
         self.asynchronous("gpu", 20, 40)
         self.assertEqual(self.judge(), ("keeps_up", None))
 
+    def test_one_that_takes_a_request_at_a_time_is_judged_like_a_thread(self):
+        self.asynchronous("fetch", 20, 19.9)
+        self.assertEqual(self.judge(), ("limited", "fetch"))
+
+    def test_a_growing_backlog_is_overload_though_the_source_is_on_time(self):
+        for n in range(100):
+            self.made.thread("a").born(10 * n, "cam", n + 1, due=10 * n)
+            self.made.thread("b").span(20 * n, 20 * n + 13, "detect", n + 1)
+            self.made.thread("b").done(20 * n + 13, "out", n + 1)
+        self.assertEqual(self.judge(), ("limited", "detect"))
+        self.assertIn("A backlog builds up between `cam` and `out`", self.opening())
+
+    def test_one_late_hiccup_is_not(self):
+        self.repeat("a", 40, ("detect", 28), ("clock", 12))
+        for n in range(100):
+            self.made.thread("a").born(40 * n, "cam", n + 1, due=40 * n - (200 if n == 99 else 0))
+        self.assertEqual(self.judge(), ("keeps_up", None))
+
+    def test_a_source_that_falls_silent_is_named(self):
+        self.repeat("a", 40, ("detect", 4), ("clock", 36))
+        for n in range(5):
+            self.made.thread("b").born(40 * n, "dead", n + 1, due=40 * n)
+        self.judge()
+        self.assertIn("`dead` gave nothing in the last 3.84 s.", self.opening())
+
+    def test_a_new_thread_for_each_job(self):
+        for job in range(8):
+            self.repeat(f"job{job}", 10, ("detect", 10), start=100 * job, count=10)
+        self.repeat("main", 5000, ("save", 1), count=2)
+        self.assertEqual(self.judge(), ("limited", "detect"))
+
+    def test_a_long_lull_does_not_hide_back_pressure(self):
+        for start, count in (0, 1), (1500, 100):
+            self.repeat("a", 10, ("read", 1), ("full", 9), start=start, count=count)
+            self.repeat("b", 10, ("detect", 10), start=start, count=count)
+        self.assertEqual(self.judge(), ("limited", "detect"))
+
+    def test_setting_up_takes_nothing_from_the_headroom(self):
+        self.made.thread("a").begin(0, "load", kind=1).end(5000)
+        self.repeat("a", 40, ("detect", 4), ("clock", 36), start=5000)
+        self.judge()
+        self.assertEqual(self.summary()["headroom"], 10)
+
+    def test_threads_that_queue_at_a_lock_are_limited_by_its_holder(self):
+        for n in range(100):
+            worker, now = self.made.thread(f"worker{n % 4}"), 10 * n
+            worker.begin(now, "parse").wait(now + 1, now + 30, "lock", "db").end(now + 30)
+            worker.span(now + 30, now + 40, "db")
+        self.assertEqual(self.judge(), ("limited", "db"))
+
+    def test_a_long_call_that_the_end_of_the_trace_cuts_short_is_no_stall(self):
+        self.repeat("a", 3000, ("train", 3000), count=3)
+        self.made.thread("a").begin(9000, "train").emit(11000, "track_end")
+        self.assertEqual(self.judge(), ("limited", "train"))
+
     def test_an_empty_trace(self):
         self.assertEqual(self.judge(), ("no_work", None))
         self.assertEqual(self.opening(), "The trace holds no events.")

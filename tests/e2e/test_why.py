@@ -92,6 +92,29 @@ class Kinds(MadeUp):
         self.b.emit(20, "async_end", value=7).done(21, "out", 1)
         self.assertEqual(self.parts("cam:0"), [("work gpu", 20), ("hold gpu", 1)])
 
+    def test_a_consumer_with_a_request_out_is_not_idle(self):
+        self.a.born(0, "cam", 1).send(0, "q", 1).born(5, "cam", 2).send(5, "q", 2)
+        for item, start in (1, 0), (2, 21):
+            self.b.emit(start, "async_begin", "gpu", item, item)
+            self.b.emit(start + 20, "async_end", value=item).done(start + 20, "out", item)
+        self.assertEqual(self.parts("cam:1"),
+                         [("queue gpu q", 15), ("wake gpu q", 1), ("work gpu", 20)])
+
+    def test_a_hand_over_through_no_declared_stream_is_still_a_queue(self):
+        self.a.born(0, "files", 1).born(1, "files", 2)
+        self.b.span(0, 10, "resize", 1).span(10, 20, "resize", 2).done(20, "out", 2)
+        self.assertEqual(self.parts("files:1"), [("queue resize", 9), ("work resize", 10)])
+
+    def test_items_that_overtake_one_another_behind_a_long_queue(self):
+        order = [n ^ 1 for n in range(20)] + list(range(39, 19, -1))
+        for n in range(40):
+            self.a.born(n, "cam", n + 1).send(n, "q", n + 1)
+            self.b.span(10 * n, 10 * n + 7, "big", n + 1).span(10 * n + 7, 10 * n + 10, "small")
+            self.c.done(500 + n, "out", order[n] + 1)
+        for n in 10, 20, 30:
+            self.assertEqual(sorted(self.parts(f"cam:{n}")[:2]),
+                             [("queue big q", 63 * n // 10), ("queue small q", 27 * n // 10)])
+
     def test_a_wait_for_a_pool_belongs_to_whoever_holds_the_buffers(self):
         self.a.born(0, "cam", 1).begin(0, "decode", 1).wait(1, 21, "pool", "display").end(22)
         self.a.done(22, "out", 1)
@@ -122,14 +145,14 @@ class Joins(MadeUp):
         self.b.born(30, "right", 2).send(30, "qr", 2)
         self.c.receive(1, "ql", 1).wait(1, 31, "empty", "qr").receive(31, "qr", 2)
         self.c.begin(31, "mix").derive(35, 3, 1, 2).end(35).release(35, 1, 2).done(35, "out", 3)
-        self.assertEqual(self.parts("left:0"),
-                         [("wake mix ql", 1), ("hold mix for right", 30), ("work mix", 4)])
+        self.assertEqual(self.parts("left:0"), [
+            ("hold mix ql for right", 1), ("hold mix for right", 30), ("work mix", 4)])
         self.assertEqual(self.parts("right:0"), [("wake mix qr", 1), ("work mix", 4)])
-        self.assertIn("86% of left's 35.0 ms is spent held inside `mix`, which waits for `right`.",
+        self.assertIn("89% of left's 35.0 ms is spent held inside `mix`, which waits for `right`.",
                       self.text().stdout)
 
     def test_a_starved_source_is_repeated_and_awaited(self):
-        self.b.born(0, "slow", 100)
+        self.b.born(0, "slow", 99, due=0).born(1, "slow", 100, due=1).release(1, 99)
         self.c.span(0, 0, "mix")
         for n in range(4):
             self.a.born(40 * n, "fast", n + 1).send(40 * n, "q", n + 1)
@@ -138,7 +161,30 @@ class Joins(MadeUp):
             self.c.derive(now, n + 11, n + 1, 100).release(now, n + 1).done(now, "out", n + 11)
         self.assertEqual(self.parts("fast:2"), [("hold mix q for slow", 38), ("work mix", 2)])
         self.assertEqual(self.why()["repeats"],
-                         [{"source": "slow", "stage": "mix", "uses": 4, "repeats": 3}])
+                         [{"source": "slow", "stage": "mix", "uses": 4, "repeats": 3,
+                           "starved": True}])
+
+    def test_an_input_that_straddles_two_outputs_is_no_repeat(self):
+        for n in range(1, 6):
+            self.a.born(10 * n, "mic", n).derive(10 * n, n + 10, n - 1 or 99, n)
+            self.a.done(10 * n, "out", n + 10)
+        self.assertEqual(self.why()["repeats"], [])
+
+    def test_a_fork_that_rejoins_is_explained_by_its_slower_branch(self):
+        for parents in (2, 3), (3, 2), (3, 9, 2), (2, 9, 3):
+            self.setUp()
+            self.a.born(0, "cam", 1).derive(0, 2, 1).derive(0, 3, 1).release(0, 1)
+            self.b.span(0, 20, "slow", 2).send(20, "qs", 2)
+            self.c.span(0, 2, "fast", 3).send(2, "qf", 3)
+            self.d.begin(20, "merge").derive(21, 4, *parents).end(21).done(21, "out", 4)
+            self.assertEqual(self.parts("cam:0"), [("work slow", 20), ("work merge", 1)])
+
+    def test_an_unmarked_wait_for_the_other_input_is_holding_too(self):
+        self.a.born(0, "left", 1).send(0, "ql", 1)
+        self.b.born(30, "right", 2).send(30, "qr", 2)
+        self.c.begin(31, "mix").derive(35, 3, 1, 2).end(35).done(35, "out", 3)
+        self.assertEqual(self.parts("left:0"),
+                         [("hold mix ql for right", 30), ("wake mix ql", 1), ("work mix", 4)])
 
     def test_a_result_that_is_fed_back_does_not_lengthen_its_frames_path(self):
         self.made.back_edges.add("loop")

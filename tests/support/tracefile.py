@@ -13,7 +13,7 @@ KINDS = ["?", "begin", "end", "worked", "async_begin", "async_end", "wait", "res
          "born", "derived", "joined", "parted", "sent", "received", "done", "dropped", "released",
          "attribute", "counter", "cpu", "gap_begin", "gap_end", "track_end", "break",
          "scheduled", "instant"]
-WAITS = ["other", "clock", "full", "empty", "pool", "device", "join", "paused"]
+WAITS = ["other", "clock", "full", "empty", "pool", "device", "join", "paused", "lock"]
 DROPS = ["other", "overflow", "late", "rate", "filter", "flush", "error"]
 STAGE, STREAM, KEY = 1, 2, 3
 
