@@ -109,6 +109,15 @@ static bool counts_as_source(const struct flp_catalog *catalog, uint32_t id)
            (id && catalog->names.at[id].kind == FLP_NAME_UNKNOWN);
 }
 
+static int64_t longest_latency(const struct flp_summary *summary, uint32_t source)
+{
+    int64_t ns = 0;
+    for (size_t i = 0; i < summary->paths.count; i++)
+        if (summary->paths.at[i].source == source)
+            ns = FLP_MAX(ns, summary->paths.at[i].latency.max);
+    return ns;
+}
+
 static struct flp_source_row source_row(const struct flp_summary *summary, uint32_t id,
                                         const struct flp_source_flow *source,
                                         const struct flp_lineage *lineage)
@@ -122,9 +131,11 @@ static struct flp_source_row source_row(const struct flp_summary *summary, uint3
         .lag_gained_ns = is_paced ? flp_figure(source->last_lag - source->lag.min) : FLP_UNKNOWN,
     };
     row.falls_behind = flp_drifts(&source->lag_trend, &source->births);
+    /* While its last items are still on their way, a source has merely finished. */
+    const int64_t quiet = summary->end - source->births.last;
     if (is_paced &&
-        flp_is_silence(summary->end - source->births.last, &source->births, summary->duration_ns))
-        row.silent_ns = summary->end - source->births.last;
+        flp_is_silence(quiet - longest_latency(summary, id), &source->births, summary->duration_ns))
+        row.silent_ns = quiet;
     if (id < lineage->fates.count)
         row.fates = lineage->fates.at[id];
     return row;
@@ -203,6 +214,6 @@ static bool add_drops(struct flp_summary *summary, const struct flp_flow *flow)
 bool flp_rows_of_flow(struct flp_summary *summary, const struct flp_flow *flow,
                       const struct flp_catalog *catalog)
 {
-    return add_sources(summary, flow, catalog) && add_paths(summary, flow, catalog) &&
+    return add_paths(summary, flow, catalog) && add_sources(summary, flow, catalog) &&
            add_drops(summary, flow);
 }

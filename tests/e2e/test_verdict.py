@@ -108,6 +108,7 @@ class Verdict(Case):
             self.made.thread("b").done(20 * n + 13, "out", n + 1)
         self.assertEqual(self.judge(), ("limited", "detect"))
         self.assertIn("A backlog builds up between `cam` and `out`", self.opening())
+        self.assertNotIn("gave nothing", self.opening())
 
     def test_one_late_hiccup_is_not(self):
         self.repeat("a", 40, ("detect", 28), ("clock", 12))
