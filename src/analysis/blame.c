@@ -264,7 +264,7 @@ bool flp_blame_latency(struct flp_blame *blame, const struct flp_leg *trail,
     for (const struct flp_leg *leg = trail, *next = last; leg; next = leg, leg = leg->previous) {
         const uint32_t declared = blame->catalog->names.at[leg->stream].traits.to;
         walk.stage = leg->stage ? leg->stage : declared ? declared : walk.stage;
-        if (next->awaited) {
+        if (next->awaited && walk.join_stage != walk.stage) {
             walk.awaited = next->awaited;
             walk.join_stage = walk.stage;
             walk.complete = next->complete;

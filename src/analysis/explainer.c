@@ -217,6 +217,7 @@ static bool prepare(struct flp_explainer *explainer, int64_t time)
     return flp_summarizer_prepare(&explainer->summarizer, time) &&
            flp_array_cover(&explainer->timelines.tracks, catalog->tracks.count - 1) &&
            flp_array_cover(&explainer->timelines.takers, catalog->names.count - 1) &&
+           flp_array_cover(&explainer->journeys.intakes, catalog->names.count - 1) &&
            flp_array_cover(&explainer->journeys.hands, catalog->tracks.count - 1);
 }
 

@@ -144,12 +144,35 @@ static bool take_birth(struct flp_journeys *journeys, const struct flp_event *ev
     return !item || flp_trail_extend(&journeys->lineage->legs, &item->strands[0].trail, &leg);
 }
 
+static struct flp_intake *intake_of(const struct flp_journeys *journeys, uint32_t stream)
+{
+    const uint32_t stage = journeys->catalog->names.at[stream].traits.to;
+    return stage ? &journeys->intakes.at[stage] : NULL;
+}
+
+static void note_intake(struct flp_intake *intake, uint32_t source, int64_t time)
+{
+    if (intake->source[0] != source)
+        *intake = (struct flp_intake){ { source, intake->source[0] }, { time, intake->time[0] } };
+    intake->time[0] = time;
+}
+
+/* A muxer passes items on one by one, yet holds each until its other inputs have caught up. */
+static uint32_t sibling_since(const struct flp_intake *intake, uint32_t source, int64_t time)
+{
+    const size_t other = intake && intake->source[0] == source;
+    return intake && intake->time[other] > time ? intake->source[other] : 0;
+}
+
 static bool enter_stream(struct flp_journeys *journeys, const struct flp_event *event,
                          uint32_t stream, struct flp_live_item *item)
 {
     const struct flp_leg leg = {
         .start = event->time, .track = event->track, .stream = stream, .kind = FLP_LEG_IN_STREAM
     };
+    struct flp_intake *intake = intake_of(journeys, stream);
+    if (intake && whereabouts(item))
+        note_intake(intake, item->strands[0].origin->source, event->time);
     return move(journeys, item, leg);
 }
 
@@ -181,6 +204,8 @@ static bool take_receipt(struct flp_journeys *journeys, const struct flp_event *
         leg.stage = 0;
     }
     leg.stream = from->stream;
+    leg.awaited = sibling_since(intake_of(journeys, from->stream), item->strands[0].origin->source,
+                                from->start);
     return move(journeys, item, leg);
 }
 
@@ -361,6 +386,7 @@ bool flp_journeys_after(struct flp_journeys *journeys, const struct flp_event *e
 void flp_journeys_free(struct flp_journeys *journeys)
 {
     free(journeys->hands.at);
+    free(journeys->intakes.at);
     flp_map_free(&journeys->async_items);
     flp_keyed_free(&journeys->reuse);
 }

@@ -19,13 +19,20 @@ struct flp_hands {
     int64_t retold_end;
 };
 
+/* The last two different sources whose items were sent to a stage, the latest first. */
+struct flp_intake {
+    uint32_t source[2];
+    int64_t time[2];
+};
+
 struct flp_journeys {
     const struct flp_catalog *catalog;
     const struct flp_usage *usage;
     struct flp_lineage *lineage;
     struct flp_timelines *timelines;
-    FLP_ARRAY(struct flp_hands) hands; /* by track */
-    struct flp_map async_items;        /* span id to item */
+    FLP_ARRAY(struct flp_hands) hands;    /* by track */
+    FLP_ARRAY(struct flp_intake) intakes; /* by stage */
+    struct flp_map async_items;           /* span id to item */
     FLP_KEYED(struct flp_repeat_row) reuse;
     struct flp_leg next; /* from a derivation or an ending, for what follows it */
     struct flp_join {
@@ -37,9 +44,9 @@ struct flp_journeys {
     } join;
 };
 
-/* Call these around the summarizer's handling of each event, with `hands` and the timelines'
- * takers covering the catalog. They fail only for want of memory. After an event that ends an
- * item, `next` is the leg that would have followed. */
+/* Call these around the summarizer's handling of each event, with `hands`, `intakes` and the
+ * timelines' takers covering the catalog. They fail only for want of memory. After an event that
+ * ends an item, `next` is the leg that would have followed. */
 bool flp_journeys_before(struct flp_journeys *journeys, const struct flp_event *event);
 bool flp_journeys_after(struct flp_journeys *journeys, const struct flp_event *event);
 

@@ -25,7 +25,8 @@ struct flp_leg {
     uint32_t track;   /* where the leg starts: at the end of a stream, that is its consumer */
     uint32_t stage;   /* 0 if the item has yet to reach one since its stream */
     uint32_t stream;  /* that it is in, or has just left */
-    uint32_t awaited; /* after a join: the source, or the back edge, that it had to wait for */
+    uint32_t awaited; /* after a join or a muxer: the source, or the back edge, that it had to wait
+                         for */
     uint32_t users;
     uint16_t depth; /* of the track's open spans at the start */
     uint16_t number;

@@ -78,6 +78,15 @@ static void say_lag(struct flp_page *page, const struct flp_summary *summary,
         flp_page_say(page, FLP_WARNING, "In all, %zu sources are behind.", lagging);
 }
 
+/* Any other source fills the queues as a matter of course. */
+static bool is_on_schedule(const struct flp_summary *summary, uint32_t source)
+{
+    for (size_t i = 0; i < summary->sources.count; i++)
+        if (summary->sources.at[i].source == source)
+            return summary->sources.at[i].lag.max != FLP_UNKNOWN;
+    return false;
+}
+
 static void say_silence_or_growth(struct flp_page *page, const struct flp_summary *summary,
                                   const struct flp_view *view)
 {
@@ -91,7 +100,7 @@ static void say_silence_or_growth(struct flp_page *page, const struct flp_summar
     }
     for (size_t i = 0; summary->verdict.falling_behind && i < summary->paths.count; i++) {
         const struct flp_path_row *row = &summary->paths.at[i];
-        if (!row->latency_grows)
+        if (!row->latency_grows || !is_on_schedule(summary, row->source))
             continue;
         flp_page_say(page, FLP_WARNING,
                      "A backlog builds up between `%s` and `%s`: latency grows to %s.",

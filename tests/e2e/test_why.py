@@ -164,6 +164,14 @@ class Joins(MadeUp):
                          [{"source": "slow", "stage": "mix", "uses": 4, "repeats": 3,
                            "starved": True}])
 
+    def test_a_muxer_holds_one_input_for_the_other(self):
+        self.made.leads_to = {"audio": "mux", "video": "mux"}
+        self.a.born(0, "mic", 1).send(0, "audio", 1).born(31, "mic", 3).send(31, "audio", 3)
+        self.b.born(30, "cam", 2).send(30, "video", 2)
+        self.c.span(0, 0, "mux").waited(32, "join", 30, "mux").worked(32, "mux", 2)
+        self.c.receive(32, "audio", 1).done(32, "file", 1)
+        self.assertEqual(self.parts("mic:0"), [("hold mux audio for cam", 30), ("work mux", 2)])
+
     def test_an_input_that_straddles_two_outputs_is_no_repeat(self):
         for n in range(1, 6):
             self.a.born(10 * n, "mic", n).derive(10 * n, n + 10, n - 1 or 99, n)

@@ -174,7 +174,7 @@ class Trace:
 
     def __init__(self):
         self.events, self.names, self.tracks = [], {}, {}
-        self.sources, self.back_edges = set(), set()
+        self.sources, self.back_edges, self.leads_to = set(), set(), {}
 
     def declare(self, name, kind=STAGE):
         if name is None:
@@ -187,7 +187,8 @@ class Trace:
     def tables(self):
         names = b"".join(
             row(name_id, kind, name.rpartition(":")[2], name.rpartition(":")[0], "",
-                (name in self.sources) + 2 * (name in self.back_edges), *[0] * 6)
+                (name in self.sources) + 2 * (name in self.back_edges), 0,
+                self.declare(self.leads_to.get(name)), *[0] * 4)
             for name, (name_id, kind) in self.names.items())
         tracks = b"".join(row(track, 1, track, name, "test") for name, track in self.tracks.items())
         return [(b"NAME", names), (b"TRAK", tracks)]
