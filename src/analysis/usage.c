@@ -183,8 +183,6 @@ static bool take_other(struct flp_usage *usage, const struct flp_event *event)
         usage->era_start = event->time;
         return true;
     case FLP_EVENT_WORKED:
-    case FLP_EVENT_WAIT:
-    case FLP_EVENT_RESUME:
     case FLP_EVENT_WAITED:
     case FLP_EVENT_GAP_BEGIN:
     case FLP_EVENT_GAP_END:
@@ -209,10 +207,18 @@ size_t flp_usage_take(struct flp_usage *usage, const struct flp_event *events, s
         if (FLP_UNLIKELY(track->era != usage->era) && event->kind != FLP_EVENT_BREAK)
             catch_up(usage, track);
         track->handles_items |= event->item != 0;
-        if (event->kind != FLP_EVENT_BEGIN && event->kind != FLP_EVENT_END)
+        bool ok;
+        if (event->kind == FLP_EVENT_BEGIN)
+            ok = take_step(usage, event, FLP_EVENT_BEGIN);
+        else if (event->kind == FLP_EVENT_END)
+            ok = take_step(usage, event, FLP_EVENT_END);
+        else if (event->kind == FLP_EVENT_WAIT)
+            ok = take_step(usage, event, FLP_EVENT_WAIT);
+        else if (event->kind == FLP_EVENT_RESUME)
+            ok = take_step(usage, event, FLP_EVENT_RESUME);
+        else
             return take_other(usage, event) ? i + 1 : 0;
-        if (!(event->kind == FLP_EVENT_BEGIN ? take_step(usage, event, FLP_EVENT_BEGIN)
-                                             : take_step(usage, event, FLP_EVENT_END)))
+        if (!ok)
             return 0;
     }
     return count;

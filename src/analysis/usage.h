@@ -62,7 +62,7 @@ struct flp_usage {
 /* Tells a zeroed one when the trace began. */
 void flp_usage_start(struct flp_usage *usage, int64_t time);
 
-/* Takes events up to and including the first that is not the beginning or end of a span, and
+/* Takes events up to and including the first that does not begin or end a span or a wait, and
  * returns how many; 0 for want of memory. The arrays must already cover the events' ids. */
 size_t flp_usage_take(struct flp_usage *usage, const struct flp_event *events, size_t count);
 
