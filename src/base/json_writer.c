@@ -8,10 +8,19 @@
 /* Members down to this depth get a line each, which puts a table's rows one to a line. */
 #define LINED_DEPTH 2
 
-static void put_string(FILE *out, const char *text)
+static bool is_plain(char byte)
 {
-    putc('"', out);
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+void flp_json_quote(FILE *out, const char *text)
+{
+    putc_unlocked('"', out);
     while (*text) {
+        if (is_plain(*text)) {
+            putc_unlocked(*text++, out);
+            continue;
+        }
         const char *start = text;
         const uint32_t code = flp_text_next(&text);
         if (code == '"' || code == '\\')
@@ -21,7 +30,7 @@ static void put_string(FILE *out, const char *text)
         else
             fwrite(start, 1, (size_t)(text - start), out);
     }
-    putc('"', out);
+    putc_unlocked('"', out);
 }
 
 static void start_value(struct flp_json *json, const char *key)
@@ -33,7 +42,7 @@ static void start_value(struct flp_json *json, const char *key)
     else if (json->follows_value)
         putc(' ', json->out);
     if (key) {
-        put_string(json->out, key);
+        flp_json_quote(json->out, key);
         fputs(": ", json->out);
     }
     json->follows_value = true;
@@ -67,7 +76,7 @@ void flp_json_text(struct flp_json *json, const char *key, const char *text)
 {
     put_word(json, key, text ? "" : "null");
     if (text)
-        put_string(json->out, text);
+        flp_json_quote(json->out, text);
 }
 
 void flp_json_figure(struct flp_json *json, const char *key, int64_t figure)

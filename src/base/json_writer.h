@@ -23,4 +23,7 @@ void flp_json_real(struct flp_json *json, const char *key, double real);
 void flp_json_count(struct flp_json *json, const char *key, uint64_t count);
 void flp_json_bool(struct flp_json *json, const char *key, bool value);
 
+/* Just a string, for a writer that lays out the rest itself. */
+void flp_json_quote(FILE *out, const char *text);
+
 #endif

@@ -1,3 +1,289 @@
+/* Graphviz DOT: stages as boxes, streams between them, and scopes as clusters. */
 #include "formats/dot/writer.h"
 
-const struct flp_exporter flp_dot_exporter = { .name = "dot", .suffixes = "", .purpose = "" };
+#include "base/text.h"
+#include "formats/dot/graph.h"
+#include "model/labels.h"
+
+#include <inttypes.h>
+
+/* C++ names run to thousands of characters. The tooltip has more of them. */
+#define MAX_LABEL_BYTES 60
+#define MAX_TOOLTIP_BYTES 1000
+#define MAX_CLUSTER_DEPTH 16
+
+struct writer {
+    struct flp_writer base;
+    const struct flp_export *export;
+    struct flp_graph graph;
+};
+
+struct drawing {
+    FILE *out;
+    const struct flp_graph *graph;
+    const struct flp_name *names;
+    struct flp_labels labels;
+    uint64_t most_self_ns;
+    size_t clusters;
+};
+
+/* Inside a quoted string. Graphviz gives a meaning to backslashes, and to HTML's entities. */
+static void put_text(FILE *out, struct flp_bytes text, size_t limit)
+{
+    const char *at = (const char *)text.data, *end = at + FLP_MIN(text.size, limit);
+    while (at < end) {
+        const char *start = at;
+        const uint32_t code = flp_text_next(&at);
+        if (code == '"' || code == '\\')
+            fprintf(out, "\\%c", *start);
+        else if (code == '&')
+            fputs("&amp;", out);
+        else if (flp_text_is_control(code) || code == FLP_REPLACEMENT_CHARACTER)
+            fputs("\xef\xbf\xbd", out);
+        else
+            fwrite(start, 1, (size_t)(at - start), out);
+    }
+    if (text.size > limit)
+        fputs("...", out);
+}
+
+static void put_count(FILE *out, const char *before, uint64_t count, const char *noun)
+{
+    fprintf(out, "%s%" PRIu64 " %s%s", before, count, noun, count == 1 ? "" : "s");
+}
+
+/* "20.1 ms" */
+static void put_duration(FILE *out, const char *before, uint64_t ns, const char *after)
+{
+    static const char *const units[] = { "ns", "us", "ms", "s" };
+    double value = (double)ns;
+    int unit = 0;
+    for (; unit < 3 && value >= 999.5; unit++)
+        value /= 1000;
+    const int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    fprintf(out, "%s%.*f %s %s", before, decimals, value, units[unit], after);
+}
+
+static bool put_drops(FILE *out, const struct flp_graph_node *node)
+{
+    bool any = false;
+    for (uint32_t reason = 0; reason < FLP_COUNT(node->drops); reason++) {
+        if (node->drops[reason])
+            fprintf(out, "\\n%" PRIu64 " dropped (%s)", node->drops[reason],
+                    flp_drop_reason_name(reason));
+        any |= node->drops[reason] != 0;
+    }
+    return any;
+}
+
+static void put_figures(FILE *out, const struct flp_name *name, const struct flp_graph_node *node)
+{
+    if (*name->type && strcmp(name->type, name->name) != 0) {
+        fputs("\\n", out);
+        put_text(out, flp_bytes_of(name->type), MAX_LABEL_BYTES);
+    }
+    if (name->traits.capacity)
+        fprintf(out, "\\nholds %" PRIu64, name->traits.capacity);
+    if (node->calls) {
+        put_count(out, "\\n", node->calls, "call");
+        put_duration(out, ", ", node->self_ns, "self");
+        if (node->calls > 1)
+            put_duration(out, "\\n", node->self_ns / node->calls, "each");
+    }
+    if (node->born)
+        fprintf(out, "\\n%" PRIu64 " born", node->born);
+    if (node->arrived)
+        fprintf(out, "\\n%" PRIu64 " arrived", node->arrived);
+}
+
+/* A stage is the more orange the more time it takes, and whatever drops has a red outline. */
+static void put_node(const struct drawing *drawing, uint32_t id, int depth)
+{
+    FILE *out = drawing->out;
+    const struct flp_graph_node *node = &drawing->graph->nodes.at[id];
+    const struct flp_bytes label = flp_bytes_of(drawing->labels.at[id]);
+    fprintf(out, "%*sn%" PRIu32 " [label=\"", 2 * depth + 2, "", id);
+    put_text(out, label, MAX_LABEL_BYTES);
+    put_figures(out, &drawing->names[id], node);
+    fputs(put_drops(out, node) ? "\", color=red3, penwidth=2" : "\"", out);
+    if (label.size > MAX_LABEL_BYTES) {
+        fputs(", tooltip=\"", out);
+        put_text(out, label, MAX_TOOLTIP_BYTES);
+        putc('"', out);
+    }
+    if (drawing->names[id].kind == FLP_NAME_STREAM)
+        fputs(", style=\"rounded,filled\", fillcolor=aliceblue, fontsize=10", out);
+    else if (node->self_ns)
+        fprintf(out, ", fillcolor=\"0.08 %.2f 1\"",
+                0.7 * (double)node->self_ns / (double)drawing->most_self_ns);
+    fputs("];\n", out);
+}
+
+/* Keeps a scope's members together: "a", "a/b", and only then "a.b". */
+static int by_scope(const void *left, const void *right)
+{
+    const struct flp_name *a = *(const struct flp_name *const *)left;
+    const struct flp_name *b = *(const struct flp_name *const *)right;
+    const char *x = a->scope, *y = b->scope;
+    for (; *x && *x == *y; x++)
+        y++;
+    if (*x == *y)
+        return FLP_COMPARE(a, b);
+    return FLP_COMPARE(*x == '/' ? 1 : 2 * (uint8_t)*x, *y == '/' ? 1 : 2 * (uint8_t)*y);
+}
+
+/* The length of the scope's leading parts that every one of `names` shares. */
+static size_t shared_length(const struct flp_name *const *names, size_t count, size_t offset)
+{
+    const char *first = names[0]->scope, *last = names[count - 1]->scope;
+    for (size_t i = offset;; i++) {
+        const bool both_part = (!first[i] || first[i] == '/') && (!last[i] || last[i] == '/');
+        if (both_part && (!first[i] || !last[i]))
+            return i;
+        if (first[i] != last[i])
+            return offset;
+        offset = both_part ? i : offset;
+    }
+}
+
+/* Whether the scope goes on, after `offset`, with the part that `leader`'s has up to `end`. */
+static bool is_within(const char *scope, const char *leader, size_t offset, size_t end)
+{
+    return strncmp(scope + offset, leader + offset, end - offset) == 0 &&
+           (!scope[end] || scope[end] == '/');
+}
+
+/* The names are sorted by scope, and share its first `offset` bytes. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_CLUSTER_DEPTH
+static void put_scope(struct drawing *drawing, const struct flp_name *const *names, size_t count,
+                      size_t offset, int depth)
+{
+    for (size_t first = 0, next = 1; first < count; first = next++) {
+        const char *scope = names[first]->scope;
+        if (!scope[offset] || depth == MAX_CLUSTER_DEPTH) {
+            put_node(drawing, (uint32_t)(names[first] - drawing->names), depth);
+            continue;
+        }
+        const size_t start = offset + (scope[offset] == '/');
+        size_t end = start + strcspn(scope + start, "/");
+        while (next < count && is_within(names[next]->scope, scope, offset, end))
+            next++;
+        end = shared_length(names + first, next - first, end);
+        fprintf(drawing->out, "%*ssubgraph cluster%zu { label=\"", 2 * depth + 2, "",
+                drawing->clusters++);
+        put_text(drawing->out, (struct flp_bytes){ (const uint8_t *)scope + start, end - start },
+                 MAX_LABEL_BYTES);
+        fputs("\";\n", drawing->out);
+        put_scope(drawing, names + first, next - first, end, depth + 1);
+        fprintf(drawing->out, "%*s}\n", 2 * depth + 2, "");
+    }
+}
+
+static bool put_nodes(struct drawing *drawing)
+{
+    const struct flp_graph *graph = drawing->graph;
+    const struct flp_name **shown = calloc(graph->nodes.count, sizeof *shown);
+    if (!shown)
+        return false;
+    size_t count = 0;
+    for (size_t id = 0; id < graph->nodes.count; id++) {
+        if (graph->nodes.at[id].shown)
+            shown[count++] = &drawing->names[id];
+        drawing->most_self_ns = FLP_MAX(drawing->most_self_ns, graph->nodes.at[id].self_ns);
+    }
+    flp_sort(shown, count, sizeof *shown, by_scope);
+    put_scope(drawing, shown, count, 0, 0);
+    free(shown);
+    return true;
+}
+
+static void put_edge(const struct drawing *drawing, const struct flp_graph_edge *edge)
+{
+    FILE *out = drawing->out;
+    const bool leads_back = drawing->names[edge->from].traits.flags & FLP_NAME_BACK_EDGE;
+    fprintf(out, "  n%" PRIu32 " -> n%" PRIu32 " [label=\"", edge->from, edge->to);
+    if (edge->kind != FLP_EDGE_DECLARED)
+        put_count(out, " ", edge->count, edge->kind == FLP_EDGE_CALLS ? "call" : "item");
+    putc('"', out);
+    if (edge->kind == FLP_EDGE_DECLARED)
+        fputs(", color=gray50", out);
+    else if (edge->kind == FLP_EDGE_CALLS)
+        fputs(", arrowhead=empty", out);
+    fputs(leads_back ? ", style=dashed, constraint=false];\n" : "];\n", out);
+}
+
+static bool put_graph(struct drawing *drawing)
+{
+    const struct flp_graph *graph = drawing->graph;
+    fputs("digraph flowprof {\n"
+          "  graph [fontname=Helvetica, fontsize=11, color=gray60, labeljust=l, ranksep=0.3];\n"
+          "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=white];\n"
+          "  edge [fontname=Helvetica, fontsize=10];\n",
+          drawing->out);
+    if (!put_nodes(drawing))
+        return false;
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const struct flp_graph_edge *edge = &graph->edges.at[i];
+        if (graph->nodes.at[edge->from].shown && graph->nodes.at[edge->to].shown)
+            put_edge(drawing, edge);
+    }
+    if (graph->left_out) {
+        put_count(drawing->out, "  label=\"Not shown: ", graph->left_out, "shorter stage");
+        fputs("\";\n", drawing->out);
+    }
+    fputs("}\n", drawing->out);
+    return true;
+}
+
+static enum flp_status finish(struct flp_writer *base, struct flp_error *err)
+{
+    struct writer *self = (struct writer *)base;
+    const struct flp_catalog *catalog = self->export->catalog;
+    struct drawing drawing = { self->export->out, &self->graph, catalog->names.at, { 0 }, 0, 0 };
+    const bool ok = flp_graph_finish(&self->graph) &&
+                    flp_labels_make(&drawing.labels, catalog, err) == FLP_OK && put_graph(&drawing);
+    flp_labels_free(&drawing.labels);
+    return ok ? FLP_OK : flp_fail_memory(err);
+}
+
+static enum flp_status on_events(struct flp_consumer *consumer, const struct flp_event *events,
+                                 size_t count, struct flp_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!flp_graph_take(&((struct writer *)consumer)->graph, &events[i]))
+            return flp_fail_memory(err);
+    return FLP_OK;
+}
+
+static enum flp_status on_watermark(struct flp_consumer *consumer, int64_t time,
+                                    struct flp_error *err)
+{
+    (void)err;
+    flp_walk_reach(&((struct writer *)consumer)->graph.tree.walk, time);
+    return FLP_OK;
+}
+
+static void free_writer(struct flp_writer *base)
+{
+    flp_graph_free(&((struct writer *)base)->graph);
+    free(base);
+}
+
+static struct flp_writer *open_writer(const struct flp_export *export)
+{
+    struct writer *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    self->base = (struct flp_writer){
+        { .events = on_events, .watermark = on_watermark, .ignores_attributes = true },
+        finish,
+        free_writer,
+    };
+    self->export = export;
+    flp_graph_init(&self->graph, export->catalog);
+    return &self->base;
+}
+
+const struct flp_exporter flp_dot_exporter = {
+    "dot", ".dot .gv", "the pipeline's graph with its figures, for Graphviz", open_writer
+};

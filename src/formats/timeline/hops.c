@@ -1,0 +1,215 @@
+#include "formats/timeline/hops.h"
+
+#include <stdlib.h>
+
+/* Beyond this the items that moved longest ago are forgotten, since some never end. */
+#define MAX_STOPS_HELD 200000
+#define MAX_STOPS_PER_ITEM 4096
+
+/* An item has several stops between a join and its next span: one for each parent. */
+struct whereabouts {
+    uint64_t move;
+    size_t count, capacity;
+    struct flp_stop stops[];
+};
+
+static struct whereabouts *find(const struct flp_hops *hops, flp_item item)
+{
+    const struct flp_map_entry *entry = flp_map_find(&hops->items, item);
+    return entry ? entry->pointer : NULL;
+}
+
+static bool is_at(const struct whereabouts *item, const struct flp_stop *span)
+{
+    return item && item->count == 1 && span->serial && item->stops[0].serial == span->serial;
+}
+
+static void forget_entry(struct flp_hops *hops, struct flp_map_entry *entry)
+{
+    hops->stops_held -= ((struct whereabouts *)entry->pointer)->count;
+    free(entry->pointer);
+    flp_map_remove(&hops->items, entry);
+}
+
+static void forget(struct flp_hops *hops, flp_item item)
+{
+    struct flp_map_entry *entry = flp_map_find(&hops->items, item);
+    if (entry)
+        forget_entry(hops, entry);
+}
+
+static void forget_older_half(struct flp_hops *hops)
+{
+    while (hops->stops_held > MAX_STOPS_HELD / 2) {
+        hops->oldest_move += (hops->moves - hops->oldest_move) / 4 + 1;
+        for (size_t i = 0; i < hops->items.capacity; i++) {
+            struct flp_map_entry *entry = &hops->items.slots[i];
+            while (entry->key && ((struct whereabouts *)entry->pointer)->move < hops->oldest_move)
+                forget_entry(hops, entry);
+        }
+    }
+}
+
+static bool add_stop(struct flp_hops *hops, flp_item id, struct flp_stop stop)
+{
+    struct flp_map_entry *entry = flp_map_insert(&hops->items, id);
+    if (!entry)
+        return false;
+    struct whereabouts *item = entry->pointer;
+    const size_t count = item ? item->count : 0;
+    if (count == MAX_STOPS_PER_ITEM)
+        return true;
+    if (!item || count == item->capacity) {
+        const size_t capacity = FLP_MAX(count * 2, 1);
+        item = realloc(item, sizeof *item + capacity * sizeof stop);
+        if (!item)
+            return false;
+        item->capacity = capacity;
+        entry->pointer = item;
+    }
+    item->stops[count] = stop;
+    item->count = count + 1;
+    item->move = ++hops->moves;
+    hops->stops_held++;
+    return true;
+}
+
+static bool place(struct flp_hops *hops, flp_item id, const struct flp_stop *stop)
+{
+    struct whereabouts *item = find(hops, id);
+    if (item) {
+        hops->stops_held -= item->count;
+        item->count = 0;
+    }
+    return add_stop(hops, id, *stop);
+}
+
+static bool move(struct flp_hops *hops, flp_item id, const struct flp_stop *to)
+{
+    const struct whereabouts *item = find(hops, id);
+    for (size_t i = 0; item && i < item->count; i++)
+        if ((!to->serial || item->stops[i].serial != to->serial) &&
+            !hops->hopped(hops->context, &item->stops[i], to))
+            return false;
+    return place(hops, id, to);
+}
+
+static struct flp_stop point(const struct flp_event *event, enum flp_stop_role role)
+{
+    return (struct flp_stop){ .start = event->time,
+                              .item = event->item,
+                              .role = role,
+                              .track = event->track,
+                              .place = event->subject,
+                              .detail = role == FLP_STOP_DROP ? event->detail : 0 };
+}
+
+/* A source hands an item on either inside its span or just after it. */
+static bool take_birth(struct flp_hops *hops, const struct flp_walk_track *track,
+                       const struct flp_event *event)
+{
+    const struct flp_stop *open = flp_walk_innermost(track);
+    const struct flp_stop birth = point(event, FLP_STOP_BIRTH);
+    if (open && open->place == event->subject)
+        return place(hops, event->item, open);
+    const bool follows_span = track->closed.role && track->closed.place == event->subject;
+    return place(hops, event->item, follows_span ? &track->closed : &birth);
+}
+
+/* Whether `span`, in which something is derived from `parent`, is what works on that parent. One
+ * that names no item does, unless it merely surrounds the span that did. */
+static bool works_on(const struct flp_stop *span, const struct whereabouts *parent)
+{
+    const struct flp_stop *last = &parent->stops[parent->count - 1];
+    return is_at(parent, span) ||
+           (span->item == 0 && (last->track != span->track || last->start < span->start));
+}
+
+/* A span names one item at most, so a join's other parents show up in it only now. */
+static bool gather(struct flp_hops *hops, const struct flp_event *event,
+                   const struct flp_stop *span)
+{
+    const struct whereabouts *child = find(hops, event->item);
+    for (size_t i = 0; child && !is_at(child, span) && i < child->count; i++)
+        if (child->stops[i].item != event->item && find(hops, child->stops[i].item) &&
+            !move(hops, child->stops[i].item, span))
+            return false;
+    return move(hops, event->value, span) && place(hops, event->item, span);
+}
+
+static bool take_derivation(struct flp_hops *hops, const struct flp_walk_track *track,
+                            const struct flp_event *event)
+{
+    const struct whereabouts *parent = find(hops, event->value);
+    if (!parent || event->value == event->item)
+        return true;
+    const struct flp_stop *span = track->just_retold ? &track->closed : flp_walk_innermost(track);
+    if (span && (works_on(span, parent) || is_at(find(hops, event->item), span)))
+        return gather(hops, event, span);
+    for (size_t i = 0; i < parent->count; i++) {
+        struct flp_stop inherited = parent->stops[i];
+        inherited.item = event->value;
+        if (!add_stop(hops, event->item, inherited))
+            return false;
+    }
+    return true;
+}
+
+static bool end_at(struct flp_hops *hops, const struct flp_event *event, enum flp_stop_role role)
+{
+    struct flp_stop ending = point(event, role);
+    return (!hops->ended || hops->ended(hops->context, &ending)) &&
+           (!event->item || move(hops, event->item, &ending));
+}
+
+static bool take_arrival(struct flp_hops *hops, const struct flp_walk_track *track,
+                         const struct flp_event *event)
+{
+    const struct whereabouts *item = find(hops, event->item);
+    if (item && item->count == 1 && item->stops[0].serial && item->stops[0].place == event->subject)
+        return true;
+    const struct flp_stop *open = flp_walk_innermost(track);
+    return open && open->place == event->subject ? move(hops, event->item, open)
+                                                 : end_at(hops, event, FLP_STOP_ARRIVAL);
+}
+
+static bool follow(struct flp_hops *hops, const struct flp_walk *walk,
+                   const struct flp_event *event)
+{
+    const struct flp_walk_track *track = &walk->tracks.at[event->track];
+    if (walk->opened.role)
+        return move(hops, event->item, &walk->opened);
+    if (flp_event_is_derivation(event))
+        return take_derivation(hops, track, event);
+    const struct flp_stop stream = point(event, FLP_STOP_STREAM);
+    switch (event->kind) {
+    case FLP_EVENT_BORN:
+        return take_birth(hops, track, event);
+    case FLP_EVENT_SENT:
+        return !hops->stops_at_streams || move(hops, event->item, &stream);
+    case FLP_EVENT_DONE:
+        return take_arrival(hops, track, event);
+    default:
+        return true;
+    }
+}
+
+bool flp_hops_take(struct flp_hops *hops, const struct flp_walk *walk,
+                   const struct flp_event *event)
+{
+    if (event->kind == FLP_EVENT_DROPPED ? !end_at(hops, event, FLP_STOP_DROP)
+                                         : event->item && !follow(hops, walk, event))
+        return false;
+    if (event->kind >= FLP_EVENT_DONE && event->kind <= FLP_EVENT_RELEASED)
+        forget(hops, event->item);
+    if (hops->stops_held > MAX_STOPS_HELD)
+        forget_older_half(hops);
+    return true;
+}
+
+void flp_hops_free(struct flp_hops *hops)
+{
+    for (size_t i = 0; i < hops->items.capacity; i++)
+        free(hops->items.slots[i].pointer);
+    flp_map_free(&hops->items);
+}

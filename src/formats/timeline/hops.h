@@ -1,0 +1,28 @@
+/* Follows each item from stop to stop, across streams, forks and joins. It remembers only where the
+ * items in flight were last seen. */
+#ifndef FLP_FORMATS_TIMELINE_HOPS_H
+#define FLP_FORMATS_TIMELINE_HOPS_H
+
+#include "formats/timeline/walk.h"
+
+/* Zero all but the first four. The functions fail only for want of memory. */
+struct flp_hops {
+    bool (*hopped)(void *context, const struct flp_stop *from, const struct flp_stop *to);
+    /* Announces a drop, or an arrival outside the sink's span, before any hop to it. May be NULL.
+     */
+    bool (*ended)(void *context, struct flp_stop *ending);
+    void *context;
+    bool stops_at_streams; /* otherwise a hop leads across them */
+
+    struct flp_map items;
+    size_t stops_held;
+    uint64_t moves, oldest_move;
+};
+
+/* Takes the event that `walk` has just taken. */
+bool flp_hops_take(struct flp_hops *hops, const struct flp_walk *walk,
+                   const struct flp_event *event);
+
+void flp_hops_free(struct flp_hops *hops);
+
+#endif
