@@ -50,7 +50,8 @@ bool flp_tally_latency(struct flp_tally *tally, const struct flp_parts *parts, i
     tally->missed.items += missed;
     tally->path.items++;
     tally->path.total_ns = flp_add_saturating(tally->path.total_ns, (uint64_t)latency);
-    for (const struct flp_part *part = parts->at; part != parts->at + parts->count; part++) {
+    for (size_t i = 0; i < parts->count; i++) {
+        const struct flp_part *part = &parts->at[i];
         const size_t index = index_of(tally, part->cause);
         const uint64_t ns = (uint64_t)part->ns;
         if (!add_to_sums(sums, index, ns) || (missed && !add_to_sums(&tally->missed, index, ns)))
