@@ -14,6 +14,7 @@ static const uint8_t nothing[FLP_INPUT_PADDING];
 
 static const uint8_t *stop(struct flp_json_reader *json, enum flp_status status)
 {
+    json->stopped_at = flp_json_offset(json);
     json->status = status;
     json->at = json->end = json->start = nothing;
     return nothing;
@@ -66,6 +67,14 @@ static void take_view(struct flp_json_reader *json, size_t size, size_t ahead)
     json->end = view.data + view.size;
 }
 
+/* Lets the input drop what has been read. */
+static void let_go(struct flp_json_reader *json)
+{
+    if (!json->only_peeks)
+        flp_input_skip(json->in, (size_t)(json->at - json->start));
+    json->start = json->only_peeks ? json->start : json->at;
+}
+
 /* Reads on, keeping the bytes from `keep`, which json->at then points to. Doubling what is kept
  * makes the repeated scans of a long token linear. False if there is no more. */
 static FLP_COLD bool read_on(struct flp_json_reader *json, const uint8_t *keep)
@@ -80,8 +89,12 @@ static FLP_COLD bool read_on(struct flp_json_reader *json, const uint8_t *keep)
                       FLP_JSON_MAX_TOKEN_BYTES >> 20);
         return false;
     }
-    if (!json->only_peeks) {
-        flp_input_skip(json->in, ahead);
+    if (json->only_peeks && ahead + kept > FLP_JSON_MAX_PEEK_BYTES) {
+        stop(json, FLP_ERR_LIMIT);
+        return false;
+    }
+    if (!json->only_peeks && ahead > json->holds) {
+        let_go(json);
         ahead = 0;
     }
     take_view(json, ahead + FLP_MIN(kept * 2 + 1, FLP_JSON_MAX_TOKEN_BYTES), ahead);
@@ -418,6 +431,20 @@ struct flp_json_value flp_json_read_scalar(struct flp_json_reader *json)
     return value;
 }
 
+struct flp_json_value flp_json_read_whole(struct flp_json_reader *json, size_t limit)
+{
+    json->at = find_value(json);
+    let_go(json);
+    const uint64_t first = flp_json_offset(json);
+    json->holds = limit;
+    struct flp_json_value value = flp_json_read_scalar(json);
+    json->holds = 0;
+    const uint64_t size = flp_json_offset(json) - first;
+    if (value.kind >= FLP_JSON_ARRAY && size <= limit)
+        value.text = (struct flp_bytes){ json->at - size, (size_t)size };
+    return value;
+}
+
 void flp_json_skip(struct flp_json_reader *json)
 {
     flp_json_read_scalar(json);
@@ -444,8 +471,7 @@ void flp_json_reader_peek(struct flp_json_reader *json, struct flp_input *in, si
 
 enum flp_status flp_json_reader_end(struct flp_json_reader *json)
 {
-    if (!json->only_peeks)
-        flp_input_skip(json->in, (size_t)(json->at - json->start));
+    let_go(json);
     flp_buffer_free(&json->unescaped);
     return json->status;
 }

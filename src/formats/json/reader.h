@@ -19,6 +19,7 @@
 
 #define FLP_JSON_MAX_DEPTH 4096
 #define FLP_JSON_MAX_TOKEN_BYTES ((size_t)256 << 20)
+#define FLP_JSON_MAX_PEEK_BYTES ((size_t)64 << 20)
 
 enum flp_json_kind {
     FLP_JSON_NONE, /* after an error */
@@ -47,7 +48,9 @@ struct flp_json_reader {
     bool colon_due;
     struct flp_input *in;
     struct flp_error *err;
+    uint64_t stopped_at;
     bool only_peeks;
+    size_t holds; /* how much of what has been read is to stay in view */
     struct flp_buffer unescaped;
     uint8_t closers[FLP_JSON_MAX_DEPTH + 1]; /* the bracket that ends each open container */
 };
@@ -57,7 +60,7 @@ void flp_json_reader_begin(struct flp_json_reader *json, struct flp_input *in,
                            struct flp_error *err);
 
 /* For recognizers: starts `ahead` bytes further on, and leaves the input where it is. The input
- * then holds on to all that is read, so bound that with flp_json_offset(). */
+ * then holds on to all that is read, so the reader gives up after FLP_JSON_MAX_PEEK_BYTES. */
 void flp_json_reader_peek(struct flp_json_reader *json, struct flp_input *in, size_t ahead);
 
 /* Frees the reader and gives its status. Without an error, the input is now just past what was
@@ -69,6 +72,9 @@ struct flp_json_value flp_json_read(struct flp_json_reader *json);
 
 /* The same, but an array or object is skipped and gives only its kind. */
 struct flp_json_value flp_json_read_scalar(struct flp_json_reader *json);
+
+/* The same, but an array or object has its JSON as its text, unless that is over `limit` bytes. */
+struct flp_json_value flp_json_read_whole(struct flp_json_reader *json, size_t limit);
 
 /* Skips the value that is due. */
 void flp_json_skip(struct flp_json_reader *json);
@@ -84,10 +90,17 @@ void flp_json_leave(struct flp_json_reader *json);
 /* The first byte of the value that is due, or of whatever follows; -1 at the end or on an error. */
 int flp_json_peek_byte(struct flp_json_reader *json);
 
-/* The offset in the input of the next byte. */
+/* Steps over the byte that flp_json_peek_byte() gave, for dialects that bend the grammar. */
+static inline void flp_json_skip_byte(struct flp_json_reader *json)
+{
+    json->at++;
+}
+
+/* The offset in the input of the next byte, or of the error. */
 static inline uint64_t flp_json_offset(const struct flp_json_reader *json)
 {
-    return json->in->offset + (uint64_t)(json->at - json->start);
+    return json->status == FLP_OK ? json->in->offset + (uint64_t)(json->at - json->start)
+                                  : json->stopped_at;
 }
 
 /* Makes the caller's own complaint the reader's error, unless it has one already:

@@ -1,0 +1,106 @@
+#include "formats/trace_event/detect.h"
+
+#include "formats/json/reader.h"
+
+#define MAX_OTHER_TEXT ((size_t)16 << 20)
+#define MAX_PROBED_ELEMENTS 16
+#define MARK_SEARCH_BYTES ((size_t)1 << 20)
+
+/* What became of some text that starts with a bracket. */
+struct probe {
+    enum flp_te_form form;
+    bool has_key; /* so it is JSON, and not just "[INFO]" */
+    bool is_broken;
+    size_t end;
+};
+
+/* Goes through an object until it knows it for a trace or an event. */
+static enum flp_te_form probe_object(struct flp_json_reader *json, struct probe *probe)
+{
+    bool has_phase = false, has_more = false;
+    for (struct flp_bytes key; flp_json_next_member(json, &key);) {
+        probe->has_key = true;
+        if (json->depth == 1 && flp_json_is(key, "traceEvents"))
+            return FLP_TE_OBJECT;
+        const bool is_phase = flp_json_is(key, "ph");
+        has_more |= flp_json_is(key, "ts") || flp_json_is(key, "pid") || flp_json_is(key, "args");
+        const struct flp_json_value value = flp_json_read_scalar(json);
+        has_phase |= is_phase && value.kind == FLP_JSON_STRING && value.text.size == 1 &&
+                     value.text.data[0] >= 'A';
+        if (has_phase && has_more)
+            return FLP_TE_BARE;
+    }
+    return FLP_TE_NO_TRACE;
+}
+
+static enum flp_te_form probe_array(struct flp_json_reader *json, struct probe *probe)
+{
+    for (size_t seen = 0; flp_json_next_element(json); seen++) {
+        if (seen >= MAX_PROBED_ELEMENTS || flp_json_peek_byte(json) != '{')
+            flp_json_skip(json);
+        else if (flp_json_read(json).kind == FLP_JSON_OBJECT && probe_object(json, probe))
+            return FLP_TE_ARRAY;
+    }
+    return FLP_TE_NO_TRACE;
+}
+
+static struct probe probe_at(struct flp_input *in, size_t ahead)
+{
+    struct probe probe = { 0 };
+    struct flp_json_reader json;
+    flp_json_reader_peek(&json, in, ahead);
+    probe.form = flp_json_read(&json).kind == FLP_JSON_OBJECT ? probe_object(&json, &probe)
+                                                              : probe_array(&json, &probe);
+    probe.end = FLP_MAX((size_t)(flp_json_offset(&json) - in->offset), ahead + 1);
+    probe.is_broken = flp_json_reader_end(&json) != FLP_OK;
+    return probe;
+}
+
+static bool mentions(struct flp_bytes text, const char *mark)
+{
+    return memmem(text.data, text.size, mark, strlen(mark)) != NULL;
+}
+
+/* JSON that breaks off before it shows what it is. If it was meant as a trace, the parser should
+ * get it and say what is wrong. */
+static enum flp_te_form guess_broken(struct flp_input *in, size_t ahead)
+{
+    struct flp_bytes text;
+    if (flp_input_peek(in, ahead + MARK_SEARCH_BYTES, &text, NULL) != FLP_OK)
+        return FLP_TE_NO_TRACE;
+    text = (struct flp_bytes){ text.data + ahead, text.size - ahead };
+    if (text.data[0] == '{' && mentions(text, "\"traceEvents\""))
+        return FLP_TE_OBJECT;
+    if (!mentions(text, "\"ph\"") || !mentions(text, "\"ts\""))
+        return FLP_TE_NO_TRACE;
+    return text.data[0] == '[' ? FLP_TE_ARRAY : FLP_TE_BARE;
+}
+
+/* False at the end of the text, at a zero byte, which no log has, and at the limit. */
+static bool find_bracket(struct flp_input *in, size_t *ahead)
+{
+    struct flp_bytes text;
+    while (*ahead < MAX_OTHER_TEXT && flp_input_peek_all(in, *ahead + 1, &text, NULL) == FLP_OK &&
+           *ahead < text.size) {
+        *ahead += strcspn((const char *)text.data + *ahead, "[{");
+        if (*ahead < text.size)
+            return text.data[*ahead] != 0;
+    }
+    return false;
+}
+
+enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead)
+{
+    bool may_guess = true;
+    for (*ahead = 0; find_bracket(in, ahead);) {
+        struct probe probe = probe_at(in, *ahead);
+        if (!probe.form && probe.is_broken && probe.has_key && may_guess) {
+            probe.form = guess_broken(in, *ahead);
+            may_guess = false;
+        }
+        if (probe.form)
+            return probe.form;
+        *ahead = probe.end;
+    }
+    return FLP_TE_NO_TRACE;
+}

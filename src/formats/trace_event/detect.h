@@ -1,0 +1,18 @@
+/* Finds trace-event JSON among other text, and tells it from other JSON. */
+#ifndef FLP_FORMATS_TRACE_EVENT_DETECT_H
+#define FLP_FORMATS_TRACE_EVENT_DETECT_H
+
+#include "formats/input.h"
+
+enum flp_te_form {
+    FLP_TE_NO_TRACE,
+    FLP_TE_ARRAY,  /* [event, ...] */
+    FLP_TE_OBJECT, /* {"traceEvents": [event, ...], ...} */
+    FLP_TE_BARE,   /* events with nothing around them, as one on each line */
+};
+
+/* Peeks through up to 16 MiB of text. `*ahead` is where the trace starts, or else how far the
+ * search got. */
+enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead);
+
+#endif

@@ -1,0 +1,327 @@
+#include "formats/trace_event/parser.h"
+
+#include "formats/json/decimal.h"
+#include "formats/json/scan.h"
+#include "formats/trace_event/detect.h"
+
+#include <stdlib.h>
+
+#define NS_DIGITS_IN_US 3
+
+struct parser {
+    struct flp_json_reader json;
+    struct flp_te_listener *listener;
+    struct flp_buffer args;
+    struct flp_error complaint; /* the listener's, which has yet to get its place */
+};
+
+static void check(struct parser *parser, enum flp_status status)
+{
+    if (FLP_UNLIKELY(status != FLP_OK))
+        flp_json_fail(&parser->json, status, "%s", parser->complaint.message);
+}
+
+/* Whether all that has been read is there to be handed on. */
+static bool is_sound(struct parser *parser)
+{
+    const struct flp_symbols *symbols = &parser->listener->symbols;
+    if (FLP_UNLIKELY(symbols->failed) && symbols->entries.count == FLP_MAX_SYMBOLS)
+        flp_json_fail(&parser->json, FLP_ERR_LIMIT, "more than %u names", FLP_MAX_SYMBOLS);
+    if (FLP_UNLIKELY(symbols->failed || parser->args.failed))
+        flp_json_fail(&parser->json, FLP_ERR_MEMORY, "out of memory");
+    return parser->json.status == FLP_OK;
+}
+
+/* Cuts between characters. */
+static inline struct flp_bytes shortened(struct flp_bytes text)
+{
+    if (FLP_LIKELY(text.size <= FLP_TE_MAX_TEXT_BYTES))
+        return text;
+    text.size = FLP_TE_MAX_TEXT_BYTES;
+    for (int i = 0; i < 3 && (text.data[text.size] & 0xc0) == 0x80; i++)
+        text.size--;
+    return text;
+}
+
+/* Copies valid JSON without the space between its tokens, or with `to` NULL only counts. */
+static size_t compact(struct flp_bytes json, uint8_t *to)
+{
+    size_t size = 0;
+    bool in_string = false, escaped = false;
+    for (size_t i = 0; i < json.size; i++) {
+        const uint8_t byte = json.data[i];
+        in_string ^= byte == '"' && !escaped;
+        escaped = byte == '\\' && !escaped;
+        if (!in_string && flp_is_space(byte))
+            continue;
+        if (to)
+            to[size] = byte;
+        size++;
+    }
+    return size;
+}
+
+/* Appends the member whose key has just been read. */
+static void read_arg(struct parser *parser, struct flp_bytes key)
+{
+    struct flp_buffer *args = &parser->args;
+    flp_put_sized(args, shortened(key));
+    const struct flp_json_value value = flp_json_read_whole(&parser->json, FLP_TE_MAX_TEXT_BYTES);
+    flp_put_varint(args, value.kind);
+    if (value.kind < FLP_JSON_ARRAY) {
+        flp_put_sized(args, shortened(value.text));
+    } else if (value.text.size == 0) {
+        flp_put_sized(args, flp_bytes_of("(too long to keep)"));
+    } else {
+        flp_put_varint(args, compact(value.text, NULL));
+        if (flp_buffer_reserve(args, value.text.size))
+            args->size += compact(value.text, args->data + args->size);
+    }
+}
+
+/* Enters the value that is due if it is an object, and skips it if not. */
+static bool enter_object(struct flp_json_reader *json)
+{
+    const enum flp_json_kind kind = flp_json_read(json).kind;
+    if (kind == FLP_JSON_ARRAY)
+        flp_json_leave(json);
+    return kind == FLP_JSON_OBJECT;
+}
+
+static void read_args(struct parser *parser, const struct flp_te_event *so_far)
+{
+    if (!parser->listener->wants_args(parser->listener, so_far))
+        flp_json_skip(&parser->json);
+    else if (enter_object(&parser->json))
+        for (struct flp_bytes key; flp_json_next_member(&parser->json, &key);)
+            read_arg(parser, key);
+}
+
+/* The text of a field that holds one value. It is empty for null. */
+static FLP_ALWAYS_INLINE struct flp_bytes read_text(struct parser *parser, const char *field)
+{
+    struct flp_json_value value = flp_json_read(&parser->json);
+    if (FLP_UNLIKELY(value.kind >= FLP_JSON_ARRAY))
+        flp_json_fail(&parser->json, FLP_ERR_FORMAT, "`%s` should be a string or a number, not %s",
+                      field, flp_json_kind_name(value.kind));
+    if (value.kind <= FLP_JSON_NULL)
+        value.text.size = 0;
+    return shortened(value.text);
+}
+
+static uint32_t read_symbol(struct parser *parser, const char *field)
+{
+    return flp_symbol_of(&parser->listener->symbols, read_text(parser, field));
+}
+
+static int64_t read_time(struct parser *parser, const char *field)
+{
+    const struct flp_bytes text = read_text(parser, field);
+    int64_t ns = FLP_UNKNOWN;
+    if (text.size &&
+        (!flp_decimal_scaled(text, NS_DIGITS_IN_US, &ns) || llabs(ns) >= FLP_TE_TIME_LIMIT))
+        flp_json_fail(&parser->json, FLP_ERR_FORMAT,
+                      "`%s` should be a number of microseconds, within 73 years of 0, not `%.*s`",
+                      field, (int)FLP_MIN(text.size, 40), (const char *)text.data);
+    return ns;
+}
+
+static uint8_t read_phase(struct parser *parser)
+{
+    const struct flp_bytes text = read_text(parser, "ph");
+    if (text.size > 1)
+        flp_json_fail(&parser->json, FLP_ERR_FORMAT, "`ph` should be one letter, not `%.*s`",
+                      (int)FLP_MIN(text.size, 40), (const char *)text.data);
+    return text.size == 1 ? text.data[0] : 0;
+}
+
+static bool parse_hexadecimal(struct flp_bytes text, uint64_t *number)
+{
+    char digits[20] = "", *end;
+    if (text.size < 3 || text.size > 18 || memcmp(text.data, "0x", 2) != 0)
+        return false;
+    memcpy(digits, text.data, text.size);
+    *number = strtoull(digits, &end, 16);
+    return end == digits + text.size;
+}
+
+/* 10, "10" and "0xa" are one id. False if there is none. */
+static bool read_id(struct parser *parser, const char *field, uint64_t *id)
+{
+    const struct flp_bytes text = read_text(parser, field);
+    if (!flp_decimal_unsigned(text, id) && !parse_hexadecimal(text, id))
+        *id = flp_hash(FLP_HASH_SEED, text);
+    return text.size > 0;
+}
+
+static void read_id2(struct parser *parser, struct flp_te_event *event)
+{
+    if (!enter_object(&parser->json))
+        return;
+    for (struct flp_bytes key; flp_json_next_member(&parser->json, &key);) {
+        if (flp_json_is(key, "local") || flp_json_is(key, "global")) {
+            event->id_is_local = flp_json_is(key, "local");
+            event->has_id = read_id(parser, "id2", &event->id);
+        } else {
+            flp_json_skip(&parser->json);
+        }
+    }
+}
+
+static bool read_flag(struct parser *parser, const char *field)
+{
+    const struct flp_bytes text = read_text(parser, field);
+    return flp_json_is(text, "true") || flp_json_is(text, "1");
+}
+
+static FLP_ALWAYS_INLINE void read_field(struct parser *parser, struct flp_bytes key,
+                                         struct flp_te_event *event)
+{
+    if (flp_json_is(key, "ph"))
+        event->phase = read_phase(parser);
+    else if (flp_json_is(key, "ts"))
+        event->ts = read_time(parser, "ts");
+    else if (flp_json_is(key, "id"))
+        event->has_id = read_id(parser, "id", &event->id);
+    else if (flp_json_is(key, "bp"))
+        event->binds_enclosing = flp_json_is(read_text(parser, "bp"), "e");
+    else if (flp_json_is(key, "pid"))
+        event->pid = read_symbol(parser, "pid");
+    else if (flp_json_is(key, "tid"))
+        event->tid = read_symbol(parser, "tid");
+    else if (flp_json_is(key, "cat"))
+        event->cat = read_symbol(parser, "cat");
+    else if (flp_json_is(key, "dur"))
+        event->dur = read_time(parser, "dur");
+    else if (flp_json_is(key, "id2"))
+        read_id2(parser, event);
+    else if (flp_json_is(key, "name"))
+        event->name = read_symbol(parser, "name");
+    else if (flp_json_is(key, "args"))
+        read_args(parser, event);
+    else if (flp_json_is(key, "scope"))
+        event->scope = read_symbol(parser, "scope");
+    else if (flp_json_is(key, "bind_id"))
+        event->has_bind_id = read_id(parser, "bind_id", &event->bind_id);
+    else if (flp_json_is(key, "flow_in"))
+        event->flow_in = read_flag(parser, "flow_in");
+    else if (flp_json_is(key, "flow_out"))
+        event->flow_out = read_flag(parser, "flow_out");
+    else
+        flp_json_skip(&parser->json);
+}
+
+static void read_event(struct parser *parser)
+{
+    const enum flp_json_kind kind = flp_json_read(&parser->json).kind;
+    if (kind != FLP_JSON_OBJECT) {
+        flp_json_fail(&parser->json, FLP_ERR_FORMAT, "an event should be an object, not %s",
+                      flp_json_kind_name(kind));
+        return;
+    }
+    struct flp_te_event event = { .ts = FLP_UNKNOWN, .dur = FLP_UNKNOWN };
+    parser->args.size = 0;
+    for (struct flp_bytes key; flp_json_next_member(&parser->json, &key);)
+        read_field(parser, key, &event);
+    event.args = flp_buffer_bytes(&parser->args);
+    if (is_sound(parser))
+        check(parser, parser->listener->event(parser->listener, &event, &parser->complaint));
+}
+
+/* A comma may follow the last event. So that a program can write as it goes, the format also lets
+ * a file that is one array end after any event. */
+static void read_events(struct parser *parser, bool may_stay_open)
+{
+    struct flp_json_reader *json = &parser->json;
+    const enum flp_json_kind kind = flp_json_read(json).kind;
+    if (kind != FLP_JSON_ARRAY)
+        flp_json_fail(json, FLP_ERR_FORMAT, "the events should be an array, not %s",
+                      flp_json_kind_name(kind));
+    while (!(may_stay_open && flp_json_peek_byte(json) < 0) && flp_json_next_element(json)) {
+        const int next = flp_json_peek_byte(json);
+        if (next != ']' && !(may_stay_open && next < 0))
+            read_event(parser);
+    }
+}
+
+static void read_bare_events(struct parser *parser)
+{
+    while (flp_json_peek_byte(&parser->json) == '{') {
+        read_event(parser);
+        if (flp_json_peek_byte(&parser->json) == ',')
+            flp_json_skip_byte(&parser->json);
+    }
+}
+
+static void read_metadata(struct parser *parser, struct flp_bytes key)
+{
+    parser->args.size = 0;
+    read_arg(parser, key);
+    struct flp_cursor args = flp_cursor_over(flp_buffer_bytes(&parser->args));
+    struct flp_te_arg member;
+    if (is_sound(parser) && flp_te_next_arg(&args, &member))
+        check(parser, parser->listener->metadata(parser->listener, &member, &parser->complaint));
+}
+
+static void read_object(struct parser *parser)
+{
+    struct flp_json_reader *json = &parser->json;
+    const enum flp_json_kind kind = flp_json_read(json).kind;
+    bool has_events = false;
+    for (struct flp_bytes key; kind == FLP_JSON_OBJECT && flp_json_next_member(json, &key);) {
+        if (flp_json_is(key, "traceEvents")) {
+            has_events = true;
+            read_events(parser, false);
+        } else if (!flp_json_is(key, "metadata") && !flp_json_is(key, "otherData")) {
+            read_metadata(parser, key);
+        } else if (enter_object(json)) {
+            while (flp_json_next_member(json, &key))
+                read_metadata(parser, key);
+        }
+    }
+    if (!has_events)
+        flp_json_fail(json, FLP_ERR_FORMAT, "the JSON has no `traceEvents`");
+}
+
+static enum flp_status read_trace(struct parser *parser, struct flp_input *in,
+                                  enum flp_te_form form, bool is_first, struct flp_error *err)
+{
+    flp_json_reader_begin(&parser->json, in, err);
+    if (is_first || form != FLP_TE_BARE)
+        check(parser, parser->listener->trace(parser->listener, &parser->complaint));
+    if (form == FLP_TE_BARE)
+        read_bare_events(parser);
+    else if (flp_json_peek_byte(&parser->json) == '[')
+        read_events(parser, true);
+    else
+        read_object(parser);
+    return flp_json_reader_end(&parser->json);
+}
+
+/* Moves on to the next trace, however much other text comes first. */
+static enum flp_te_form seek_trace(struct flp_input *in)
+{
+    for (;;) {
+        size_t ahead;
+        const enum flp_te_form form = flp_te_find(in, &ahead);
+        flp_input_skip(in, ahead);
+        if (form || ahead == 0)
+            return form;
+    }
+}
+
+enum flp_status flp_te_parse(struct flp_input *in, struct flp_te_listener *listener,
+                             struct flp_error *err)
+{
+    struct parser parser = { .listener = listener };
+    size_t ahead;
+    enum flp_te_form form = flp_te_find(in, &ahead);
+    /* Where none is found the user has named the format, and is owed the reason. */
+    flp_input_skip(in, form ? ahead : 0);
+    enum flp_status status = read_trace(&parser, in, form, true, err);
+    while (status == FLP_OK && (form = seek_trace(in)))
+        status = read_trace(&parser, in, form, false, err);
+    flp_buffer_free(&parser.args);
+    struct flp_bytes rest; /* the search keeps quiet about a failure to read */
+    return status == FLP_OK ? flp_input_peek(in, 1, &rest, err) : status;
+}

@@ -1,0 +1,300 @@
+/* Turns the sorted rows into the model's events: spans into beginnings and ends, and flows into
+ * items. A span stays open for the points at its end, unless its thread begins another then. */
+#include "formats/trace_event/outlet.h"
+
+#include <stdlib.h>
+
+struct frame {
+    uint32_t row;
+    uint32_t hops; /* whose items it sends on as it ends; a list by `next_waiting` */
+};
+
+struct lane {
+    FLP_ARRAY(struct frame) open;
+    uint32_t hops;             /* that bind to the next span; a list, too */
+    uint32_t latest_outermost; /* the first span to begin when the latest did */
+};
+
+struct ending {
+    int64_t time;
+    uint32_t row;
+};
+
+struct replay {
+    struct flp_te_run *run;
+    const struct flp_spans *rows;
+    struct lane *lanes;               /* by thread */
+    FLP_ARRAY(struct ending) endings; /* a heap, with the earliest on top */
+    uint32_t no_span;                 /* the symbol for the sink of a flow that ends in none */
+    struct flp_te_outlet outlet;
+};
+
+static void expect_end(struct replay *replay, uint32_t row)
+{
+    const struct ending ending = { replay->rows->end[row], row };
+    if (ending.time == FLP_SPAN_UNENDED)
+        return;
+    if (!flp_array_reserve(&replay->endings, replay->endings.count + 1)) {
+        flp_te_outlet_out_of_memory(&replay->outlet);
+        return;
+    }
+    struct ending *heap = replay->endings.at;
+    size_t at = replay->endings.count++;
+    for (; at > 0 && heap[(at - 1) / 2].time > ending.time; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = ending;
+}
+
+static struct ending take_earliest_end(struct replay *replay)
+{
+    struct ending *heap = replay->endings.at;
+    const size_t count = --replay->endings.count;
+    const struct ending earliest = heap[0], last = heap[count];
+    size_t at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && heap[child + 1].time < heap[child].time;
+        if (heap[child].time >= last.time)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return earliest;
+}
+
+/* An item or an asynchronous span is known by its first row. */
+static uint64_t id_of(uint32_t row)
+{
+    return (uint64_t)row + 1;
+}
+
+static void emit_move(struct replay *replay, enum flp_event_kind kind, const struct flp_te_hop *hop,
+                      int64_t time, uint32_t thread)
+{
+    const enum flp_te_use use = kind == FLP_EVENT_BORN ? FLP_TE_AS_SOURCE : FLP_TE_AS_STREAM;
+    const uint32_t place = flp_te_name(&replay->outlet, replay->rows->name[hop->first], use);
+    flp_te_emit(&replay->outlet, kind, time, thread, place)->item = id_of(hop->first);
+}
+
+static void send_if_held(struct replay *replay, struct flp_te_hop *hop, int64_t time)
+{
+    if (hop->held_on != FLP_TE_NONE)
+        emit_move(replay, FLP_EVENT_SENT, hop, time, hop->held_on);
+    hop->held_on = FLP_TE_NONE;
+}
+
+static void put_on_list(struct replay *replay, uint32_t *list, struct flp_te_hop *hop)
+{
+    hop->next_waiting = *list;
+    *list = (uint32_t)(hop - replay->run->hops.at);
+}
+
+static struct frame *innermost(const struct lane *lane)
+{
+    return lane->open.count ? &lane->open.at[lane->open.count - 1] : NULL;
+}
+
+/* The flow's item is at this hop now, in `span` if that is a row. It leaves when the span ends, or
+ * when it turns up at its next hop. A start in the middle of a span marks the very sending. */
+static void visit(struct replay *replay, struct flp_te_hop *hop, int64_t time, uint32_t thread,
+                  uint32_t span)
+{
+    const bool is_first = hop->previous == FLP_TE_NONE;
+    if (!is_first)
+        send_if_held(replay, &replay->run->hops.at[hop->previous], time);
+    emit_move(replay, is_first ? FLP_EVENT_BORN : FLP_EVENT_RECEIVED, hop, time, thread);
+    if (hop->is_last) {
+        const uint32_t name = span == FLP_TE_NONE ? replay->no_span : replay->rows->name[span];
+        const uint32_t sink = flp_te_name(&replay->outlet, name, FLP_TE_AS_STAGE);
+        flp_te_emit(&replay->outlet, FLP_EVENT_DONE, time, thread, sink)->item = id_of(hop->first);
+        return;
+    }
+    hop->held_on = thread;
+    const struct lane *lane = &replay->lanes[thread];
+    struct frame *frame = innermost(lane);
+    if (frame && frame->row == span && (!is_first || hop->anchor == span))
+        put_on_list(replay, &frame->hops, hop);
+    else
+        send_if_held(replay, hop, time);
+}
+
+static void take_hop(struct replay *replay, uint32_t row)
+{
+    const struct flp_spans *rows = replay->rows;
+    struct flp_te_hop *hop = &replay->run->hops.at[rows->data[row]];
+    struct lane *lane = &replay->lanes[rows->track[row]];
+    uint32_t span = hop->anchor;
+    if (span == FLP_TE_NONE && hop->binds_next) {
+        span = lane->latest_outermost;
+        if (span == FLP_TE_NONE || rows->start[span] != rows->start[row]) {
+            put_on_list(replay, &lane->hops, hop);
+            return;
+        }
+    } else if (span == FLP_TE_NONE && innermost(lane) &&
+               rows->kind[innermost(lane)->row] <= FLP_TE_CLOSING) {
+        span = innermost(lane)->row;
+    }
+    visit(replay, hop, rows->start[row], rows->track[row], span);
+}
+
+/* Ends the thread's spans that last no longer than until `time`. */
+static void end_spans(struct replay *replay, uint32_t thread, int64_t time)
+{
+    const struct flp_spans *rows = replay->rows;
+    struct lane *lane = &replay->lanes[thread];
+    for (struct frame *frame; (frame = innermost(lane)) && rows->end[frame->row] <= time;) {
+        const int64_t end = rows->end[frame->row];
+        for (uint32_t i = frame->hops; i != FLP_TE_NONE; i = replay->run->hops.at[i].next_waiting)
+            send_if_held(replay, &replay->run->hops.at[i], end);
+        if (rows->kind[frame->row] == FLP_TE_GAP)
+            flp_te_emit(&replay->outlet, FLP_EVENT_GAP_END, end, thread, 0)->value =
+                rows->data[frame->row];
+        else if (rows->kind[frame->row] == FLP_TE_WAIT)
+            flp_te_emit(&replay->outlet, FLP_EVENT_RESUME, end, thread, 0);
+        else
+            flp_te_emit(&replay->outlet, FLP_EVENT_END, end, thread, 0);
+        lane->open.count--;
+    }
+}
+
+static void end_all_before(struct replay *replay, int64_t time)
+{
+    const struct flp_spans *rows = replay->rows;
+    while (replay->endings.count && replay->endings.at[0].time < time) {
+        const struct ending ending = take_earliest_end(replay);
+        const uint32_t thread = rows->track[ending.row];
+        if (rows->kind[ending.row] & FLP_SPAN_DETACHED)
+            flp_te_emit(&replay->outlet, FLP_EVENT_ASYNC_END, ending.time, thread, 0)->value =
+                id_of(ending.row);
+        else
+            end_spans(replay, thread, ending.time);
+    }
+}
+
+static void open_frame(struct replay *replay, uint32_t row)
+{
+    const uint32_t thread = replay->rows->track[row];
+    end_spans(replay, thread, replay->rows->start[row]);
+    struct frame *frame = flp_array_push(&replay->lanes[thread].open);
+    if (frame)
+        *frame = (struct frame){ row, FLP_TE_NONE };
+    else
+        flp_te_outlet_out_of_memory(&replay->outlet);
+    expect_end(replay, row);
+}
+
+/* Emits the event that opens a span or is an instant, and then the row's attributes. */
+static FLP_ALWAYS_INLINE void emit_named(struct replay *replay, uint32_t row,
+                                         enum flp_event_kind kind, enum flp_te_use use,
+                                         uint32_t detail)
+{
+    const struct flp_spans *rows = replay->rows;
+    const uint32_t name = flp_te_name(&replay->outlet, rows->name[row], use);
+    struct flp_event *event =
+        flp_te_emit(&replay->outlet, kind, rows->start[row], rows->track[row], name);
+    event->detail = detail;
+    event->value = kind == FLP_EVENT_ASYNC_BEGIN ? id_of(row) : 0;
+    if (rows->data[row])
+        flp_te_emit_attributes(&replay->outlet, row);
+}
+
+static void begin_span(struct replay *replay, uint32_t row, enum flp_span_kind kind)
+{
+    const struct flp_spans *rows = replay->rows;
+    struct lane *lane = &replay->lanes[rows->track[row]];
+    open_frame(replay, row);
+    emit_named(replay, row, FLP_EVENT_BEGIN, FLP_TE_AS_STAGE, kind);
+    if (lane->latest_outermost == FLP_TE_NONE ||
+        rows->start[lane->latest_outermost] != rows->start[row])
+        lane->latest_outermost = row;
+    while (lane->hops != FLP_TE_NONE) {
+        struct flp_te_hop *hop = &replay->run->hops.at[lane->hops];
+        lane->hops = hop->next_waiting;
+        visit(replay, hop, rows->start[row], rows->track[row], row);
+    }
+}
+
+static void begin_detached(struct replay *replay, uint32_t row)
+{
+    const enum flp_te_kind kind = flp_te_kind_of(replay->run, row);
+    if (kind == FLP_TE_WAIT || kind == FLP_TE_GAP)
+        return; /* they are states of a thread, and mean nothing apart from it */
+    emit_named(replay, row, FLP_EVENT_ASYNC_BEGIN,
+               kind == FLP_TE_ASYNC ? FLP_TE_AS_ASYNC_STAGE : FLP_TE_AS_STAGE, 0);
+    expect_end(replay, row);
+}
+
+static void take_row(struct replay *replay, uint32_t row)
+{
+    struct flp_te_outlet *outlet = &replay->outlet;
+    const struct flp_spans *rows = replay->rows;
+    const int64_t time = rows->start[row];
+    const uint32_t thread = rows->track[row];
+    switch (rows->kind[row]) {
+    case FLP_TE_NOTHING:
+        break;
+    case FLP_TE_SPAN:
+        begin_span(replay, row, FLP_SPAN_PROCESS);
+        break;
+    case FLP_TE_OPENING:
+        begin_span(replay, row, FLP_SPAN_OPEN);
+        break;
+    case FLP_TE_CLOSING:
+        begin_span(replay, row, FLP_SPAN_CLOSE);
+        break;
+    case FLP_TE_WAIT:
+        open_frame(replay, row);
+        flp_te_emit(outlet, FLP_EVENT_WAIT, time, thread, 0)->detail = (uint32_t)rows->data[row];
+        break;
+    case FLP_TE_GAP:
+        open_frame(replay, row);
+        flp_te_emit(outlet, FLP_EVENT_GAP_BEGIN, time, thread, 0);
+        break;
+    case FLP_TE_END: /* inside another span it would be taken for the end of that */
+        if (replay->lanes[thread].open.count == 0)
+            flp_te_emit(outlet, FLP_EVENT_END, time, thread, 0);
+        break;
+    case FLP_TE_INSTANT:
+        emit_named(replay, row, FLP_EVENT_INSTANT, FLP_TE_AS_KEY, 0);
+        break;
+    case FLP_TE_COUNTER:
+        flp_te_emit(outlet, FLP_EVENT_COUNTER, time, thread,
+                    flp_te_counter(outlet, rows->name[row], thread))
+            ->value = rows->data[row];
+        break;
+    case FLP_TE_HOP:
+        take_hop(replay, row);
+        break;
+    default:
+        begin_detached(replay, row);
+        break;
+    }
+}
+
+enum flp_status flp_te_replay(struct flp_te_run *run, struct flp_consumer *out,
+                              struct flp_error *err)
+{
+    struct replay replay = {
+        .run = run,
+        .rows = &run->rows,
+        .no_span = flp_symbol_of(&run->listener.symbols, flp_bytes_of("(no span)")),
+    };
+    replay.lanes = calloc(run->threads.count + 1, sizeof *replay.lanes);
+    if (!replay.lanes)
+        return flp_fail_memory(err);
+    for (size_t i = 0; i < run->threads.count; i++)
+        replay.lanes[i].hops = replay.lanes[i].latest_outermost = FLP_TE_NONE;
+
+    flp_te_outlet_open(&replay.outlet, run, out, err);
+    for (size_t i = 0; i < run->rows.count && replay.outlet.status == FLP_OK; i++) {
+        const uint32_t row = run->rows.order[i];
+        end_all_before(&replay, run->rows.start[row]);
+        take_row(&replay, row);
+    }
+    end_all_before(&replay, FLP_SPAN_UNENDED);
+
+    for (size_t i = 0; i < run->threads.count; i++)
+        free(replay.lanes[i].open.at);
+    free(replay.lanes);
+    free(replay.endings.at);
+    return flp_te_outlet_close(&replay.outlet);
+}

@@ -1,0 +1,54 @@
+#include "formats/trace_event/symbols.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static FLP_COLD uint32_t add(struct flp_symbols *symbols, struct flp_bytes text, uint64_t key)
+{
+    const struct flp_symbol symbol = { symbols->texts.size, text.size };
+    flp_put_bytes(&symbols->texts, text);
+    struct flp_map_entry *entry = NULL;
+    if (!symbols->texts.failed && symbols->entries.count < FLP_MAX_SYMBOLS &&
+        flp_array_reserve(&symbols->entries, symbols->entries.count + 1))
+        entry = flp_map_insert(&symbols->index, key);
+    if (!entry) {
+        symbols->failed = true;
+        return 0;
+    }
+    symbols->entries.at[symbols->entries.count++] = symbol;
+    entry->index = symbols->entries.count;
+    return (uint32_t)entry->index;
+}
+
+/* A short text is its own key, with its size. The keys of longer ones are hashes with the top bit
+ * set, and on a collision the next is tried. */
+uint32_t flp_symbol_of(struct flp_symbols *symbols, struct flp_bytes text)
+{
+    const uint64_t hashed = UINT64_C(1) << 63;
+    if (text.size == 0)
+        return 0;
+    if (text.size < 8) {
+        uint64_t key = text.size;
+        for (size_t i = 0; i < text.size; i++)
+            key = key << 8 | text.data[i];
+        const struct flp_map_entry *entry = flp_map_find(&symbols->index, key);
+        return entry ? (uint32_t)entry->index : add(symbols, text, key);
+    }
+    for (uint64_t key = XXH3_64bits(text.data, text.size) | hashed;; key = (key + 1) | hashed) {
+        const struct flp_map_entry *entry = flp_map_find(&symbols->index, key);
+        if (!entry)
+            return add(symbols, text, key);
+        const struct flp_bytes known = flp_symbol_text(symbols, (uint32_t)entry->index);
+        if (known.size == text.size && memcmp(known.data, text.data, text.size) == 0)
+            return (uint32_t)entry->index;
+    }
+}
+
+void flp_symbols_free(struct flp_symbols *symbols)
+{
+    free(symbols->entries.at);
+    flp_buffer_free(&symbols->texts);
+    flp_map_free(&symbols->index);
+}
