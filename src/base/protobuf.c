@@ -2,30 +2,47 @@
 
 #define MAX_FIELD_NUMBER ((UINT32_C(1) << 29) - 1)
 
-static bool take_value(struct flp_cursor *cursor, struct flp_field *field)
+static enum flp_field_result take_varint(struct flp_cursor *cursor, uint64_t *value)
+{
+    const uint8_t *start = cursor->at;
+    *value = flp_take_varint(cursor);
+    if (!cursor->overrun)
+        return FLP_FIELD_READ;
+    return cursor->at - start < FLP_VARINT_MAX_BYTES ? FLP_FIELD_CUT : FLP_FIELD_BAD;
+}
+
+static enum flp_field_result take_fixed(struct flp_cursor *cursor, struct flp_field *field)
+{
+    const bool is_wide = field->type == FLP_WIRE_FIXED64;
+    field->bytes = flp_take_bytes(cursor, is_wide ? 8 : 4);
+    if (cursor->overrun)
+        return FLP_FIELD_CUT;
+    field->value = is_wide ? flp_load_le64(field->bytes.data) : flp_load_le32(field->bytes.data);
+    return FLP_FIELD_READ;
+}
+
+static enum flp_field_result take_sized(struct flp_cursor *cursor, struct flp_field *field)
+{
+    const enum flp_field_result result = take_varint(cursor, &field->value);
+    if (result != FLP_FIELD_READ)
+        return result;
+    const uint64_t left = (uint64_t)(cursor->end - cursor->at);
+    field->bytes = flp_take_bytes(cursor, FLP_MIN(field->value, left));
+    return field->value <= left ? FLP_FIELD_READ : FLP_FIELD_CUT;
+}
+
+static enum flp_field_result take_value(struct flp_cursor *cursor, struct flp_field *field)
 {
     switch (field->type) {
     case FLP_WIRE_VARINT:
-        field->value = flp_take_varint(cursor);
-        return true;
+        return take_varint(cursor, &field->value);
     case FLP_WIRE_FIXED64:
-        field->bytes = flp_take_bytes(cursor, 8);
-        field->value = field->bytes.size ? flp_load_le64(field->bytes.data) : 0;
-        return true;
     case FLP_WIRE_FIXED32:
-        field->bytes = flp_take_bytes(cursor, 4);
-        field->value = field->bytes.size ? flp_load_le32(field->bytes.data) : 0;
-        return true;
+        return take_fixed(cursor, field);
     case FLP_WIRE_BYTES:
-        field->value = flp_take_varint(cursor);
-        if (!cursor->overrun) {
-            field->bytes =
-                flp_take_bytes(cursor, FLP_MIN(field->value, (uint64_t)(cursor->end - cursor->at)));
-            cursor->overrun = field->bytes.size < field->value;
-        }
-        return true;
+        return take_sized(cursor, field);
     default:
-        return false;
+        return FLP_FIELD_BAD;
     }
 }
 
@@ -34,17 +51,17 @@ enum flp_field_result flp_take_field(struct flp_cursor *message, struct flp_fiel
     if (flp_cursor_at_end(message))
         return FLP_FIELD_NONE;
     struct flp_cursor cursor = { message->at, message->end, false };
-    const uint64_t key = flp_take_varint(&cursor);
+    uint64_t key;
+    enum flp_field_result result = take_varint(&cursor, &key);
     *field = (struct flp_field){ .number = (uint32_t)(key >> 3), .type = key & 7 };
-    if (!cursor.overrun &&
-        (key >> 3 == 0 || key >> 3 > MAX_FIELD_NUMBER || !take_value(&cursor, field)))
+    if (result != FLP_FIELD_READ)
+        return result;
+    if (key >> 3 == 0 || key >> 3 > MAX_FIELD_NUMBER)
         return FLP_FIELD_BAD;
-    if (cursor.overrun) { /* a varint that is too long stops short of the end */
-        const bool is_fixed = field->type == FLP_WIRE_FIXED64 || field->type == FLP_WIRE_FIXED32;
-        return flp_cursor_at_end(&cursor) || is_fixed ? FLP_FIELD_CUT : FLP_FIELD_BAD;
-    }
-    message->at = cursor.at;
-    return FLP_FIELD_READ;
+    result = take_value(&cursor, field);
+    if (result == FLP_FIELD_READ)
+        message->at = cursor.at;
+    return result;
 }
 
 static void put_key(struct flp_buffer *out, uint32_t number, enum flp_wire_type type)

@@ -4,6 +4,8 @@
 #include "formats/registry.h"
 #include "model/sequence.h"
 
+#include <sys/stat.h>
+
 #define MAX_BUCKETS 1000000
 
 struct request {
@@ -41,11 +43,27 @@ static int find_exporter(const struct request *request, const struct flp_exporte
                : cli_fail("convert needs --to FORMAT%s", known);
 }
 
+static bool is_an_input(const char *path, const struct cli_words *inputs)
+{
+    struct stat output, input;
+    if (strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return false;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (stat(inputs->at[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return true;
+    return false;
+}
+
 static int check_request(const struct request *request, const struct cli_traces *traces)
 {
-    if (!request->output)
+    if (!request->output || !*request->output)
         return cli_fail("convert needs -o FILE, or `-o -` for standard output");
-    if (traces->stages.count || traces->sources.count || traces->json)
+    if (is_an_input(request->output, &traces->paths))
+        return cli_fail("%s is also an input; give -o another name", request->output);
+    if (traces->json)
+        return cli_fail("convert has no --json; `--to trace-event` writes a timeline in JSON");
+    if (traces->stages.count || traces->sources.count)
         return cli_fail(
             "convert writes every stage and source; --from and --to-time select a stretch");
     if (request->export.bucket_count > MAX_BUCKETS)

@@ -1,11 +1,14 @@
 #include "cli/output.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define MAX_LINKS 40
 
 static const char *volatile half_written;
 
@@ -18,7 +21,7 @@ static void remove_and_die(int signal_number)
 
 static void clean_up_on_signals(void)
 {
-    static const int fatal[] = { SIGHUP, SIGINT, SIGTERM };
+    static const int fatal[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
     for (size_t i = 0; i < FLP_COUNT(fatal); i++) {
         struct sigaction action;
         if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
@@ -37,12 +40,40 @@ static mode_t mode_for_new_files(void)
     return 0666 & ~mask;
 }
 
-/* Beside the destination, and through any symbolic link, so that a rename can finish the job. */
+/* Where `name` leads from the folder that `path` is in. NULL for want of memory. */
+static char *path_beside(const char *path, const char *name)
+{
+    const char *slash = name[0] == '/' ? NULL : strrchr(path, '/');
+    char *beside;
+    return asprintf(&beside, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name) < 0
+               ? NULL
+               : beside;
+}
+
+/* Unlike realpath(), this follows a link to a file that does not exist yet. */
+static char *follow_links(const char *path)
+{
+    char *followed = strdup(path);
+    for (int links = 0; followed; links++) {
+        char target[PATH_MAX] = "";
+        if (readlink(followed, target, sizeof target - 1) < 0)
+            break;
+        char *next = links < MAX_LINKS ? path_beside(followed, target) : NULL;
+        free(followed);
+        followed = next;
+        errno = links < MAX_LINKS ? ENOMEM : ELOOP;
+    }
+    return followed;
+}
+
+/* Beside the destination, so that a rename can finish the job; and hidden, so that it is not taken
+ * for input when its folder is read. */
 static FILE *open_temporary(struct cli_output *output, const struct stat *existing)
 {
-    char *temporary;
-    output->destination = existing ? realpath(output->path, NULL) : strdup(output->path);
-    if (!output->destination || asprintf(&temporary, "%s.part-XXXXXX", output->destination) < 0)
+    output->destination = follow_links(output->path);
+    char *temporary =
+        output->destination ? path_beside(output->destination, ".flowprof-part-XXXXXX") : NULL;
+    if (!temporary)
         return NULL;
     clean_up_on_signals();
     const int fd = mkstemp(temporary);

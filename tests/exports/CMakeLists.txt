@@ -1,0 +1,12 @@
+flowprof_test_program(long_trace long_trace.c flowprof-core)
+flowprof_test_program(protobuf_tool protobuf_tool.c flowprof-core)
+flowprof_test_program(test_protobuf test_protobuf.c flowprof-core PkgConfig::CMOCKA)
+add_test(NAME unit_protobuf COMMAND test_protobuf)
+
+flowprof_python_test(convert test_convert.py)
+flowprof_python_test(export_timelines test_timelines.py)
+flowprof_python_test(export_long_traces test_long_traces.py)
+flowprof_python_test(export_pprof test_pprof.py)
+flowprof_python_test(export_dot test_dot.py)
+flowprof_python_test(export_peers test_peers.py LABELS heavy)
+flowprof_python_test(export_perfetto_engine test_perfetto_engine.py LABELS heavy unsanitized)

@@ -22,11 +22,22 @@ static bool on_hopped(void *graph, const struct flp_stop *from, const struct flp
     return add_edge(graph, (struct flp_graph_edge){ from->place, to->place, FLP_EDGE_ITEMS, 1 });
 }
 
+/* A source with no spans of its own, such as a demuxer's pad, is fed by the stage at work. */
+static bool on_marked(void *context, struct flp_stop *point)
+{
+    struct flp_graph *graph = context;
+    const struct flp_stop *span = flp_walk_working(&graph->tree.walk.tracks.at[point->track]);
+    return point->role != FLP_STOP_BIRTH || !span || on_hopped(graph, span, point);
+}
+
 void flp_graph_init(struct flp_graph *graph, const struct flp_catalog *catalog)
 {
     *graph = (struct flp_graph){
         .catalog = catalog,
-        .hops = { .hopped = on_hopped, .context = graph, .stops_at_streams = true },
+        .hops = { .hopped = on_hopped,
+                  .marked = on_marked,
+                  .context = graph,
+                  .stops_at_streams = true },
     };
     flp_call_tree_init(&graph->tree);
 }

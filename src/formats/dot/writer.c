@@ -212,6 +212,15 @@ static void put_edge(const struct drawing *drawing, const struct flp_graph_edge 
     fputs(leads_back ? ", style=dashed, constraint=false];\n" : "];\n", out);
 }
 
+/* Calls fan out widely and their names are long, which fits better from left to right. */
+static bool is_mostly_calls(const struct flp_graph *graph)
+{
+    size_t calls = 0;
+    for (size_t i = 0; i < graph->edges.count; i++)
+        calls += graph->edges.at[i].kind == FLP_EDGE_CALLS;
+    return 2 * calls >= graph->edges.count;
+}
+
 static bool put_graph(struct drawing *drawing)
 {
     const struct flp_graph *graph = drawing->graph;
@@ -220,6 +229,8 @@ static bool put_graph(struct drawing *drawing)
           "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=white];\n"
           "  edge [fontname=Helvetica, fontsize=10];\n",
           drawing->out);
+    if (is_mostly_calls(graph))
+        fputs("  graph [rankdir=LR];\n", drawing->out);
     if (!put_nodes(drawing))
         return false;
     for (size_t i = 0; i < graph->edges.count; i++) {

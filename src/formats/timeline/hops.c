@@ -9,6 +9,7 @@
 /* An item has several stops between a join and its next span: one for each parent. */
 struct whereabouts {
     uint64_t move;
+    uint64_t received_in; /* the serial of a span that names no item, or 0 */
     size_t count, capacity;
     struct flp_stop stops[];
 };
@@ -70,6 +71,7 @@ static bool add_stop(struct flp_hops *hops, flp_item id, struct flp_stop stop)
     item->stops[count] = stop;
     item->count = count + 1;
     item->move = ++hops->moves;
+    item->received_in = 0;
     hops->stops_held++;
     return true;
 }
@@ -104,16 +106,22 @@ static struct flp_stop point(const struct flp_event *event, enum flp_stop_role r
                               .detail = role == FLP_STOP_DROP ? event->detail : 0 };
 }
 
+static bool announce(struct flp_hops *hops, struct flp_stop *point)
+{
+    return !hops->marked || hops->marked(hops->context, point);
+}
+
 /* A source hands an item on either inside its span or just after it. */
 static bool take_birth(struct flp_hops *hops, const struct flp_walk_track *track,
                        const struct flp_event *event)
 {
     const struct flp_stop *open = flp_walk_innermost(track);
-    const struct flp_stop birth = point(event, FLP_STOP_BIRTH);
     if (open && open->place == event->subject)
         return place(hops, event->item, open);
-    const bool follows_span = track->closed.role && track->closed.place == event->subject;
-    return place(hops, event->item, follows_span ? &track->closed : &birth);
+    if (track->closed.role && track->closed.place == event->subject)
+        return place(hops, event->item, &track->closed);
+    struct flp_stop birth = point(event, FLP_STOP_BIRTH);
+    return announce(hops, &birth) && place(hops, event->item, &birth);
 }
 
 /* Whether `span`, in which something is derived from `parent`, is what works on that parent. One
@@ -143,7 +151,7 @@ static bool take_derivation(struct flp_hops *hops, const struct flp_walk_track *
     const struct whereabouts *parent = find(hops, event->value);
     if (!parent || event->value == event->item)
         return true;
-    const struct flp_stop *span = track->just_retold ? &track->closed : flp_walk_innermost(track);
+    const struct flp_stop *span = flp_walk_working(track);
     if (span && (works_on(span, parent) || is_at(find(hops, event->item), span)))
         return gather(hops, event, span);
     for (size_t i = 0; i < parent->count; i++) {
@@ -155,11 +163,31 @@ static bool take_derivation(struct flp_hops *hops, const struct flp_walk_track *
     return true;
 }
 
+static void take_receipt(struct flp_hops *hops, const struct flp_walk_track *track,
+                         const struct flp_event *event)
+{
+    const struct flp_stop *open = flp_walk_innermost(track);
+    struct whereabouts *item = find(hops, event->item);
+    if (item && open && !open->item)
+        item->received_in = open->serial;
+}
+
+/* A span that took the item in and hands it on has worked on it, though it did not name it. */
+static bool take_sending(struct flp_hops *hops, const struct flp_walk_track *track,
+                         const struct flp_event *event)
+{
+    const struct flp_stop *open = flp_walk_innermost(track);
+    const struct flp_stop stream = point(event, FLP_STOP_STREAM);
+    const struct whereabouts *item = find(hops, event->item);
+    if (item && open && item->received_in == open->serial && !move(hops, event->item, open))
+        return false;
+    return !hops->stops_at_streams || move(hops, event->item, &stream);
+}
+
 static bool end_at(struct flp_hops *hops, const struct flp_event *event, enum flp_stop_role role)
 {
     struct flp_stop ending = point(event, role);
-    return (!hops->ended || hops->ended(hops->context, &ending)) &&
-           (!event->item || move(hops, event->item, &ending));
+    return announce(hops, &ending) && (!event->item || move(hops, event->item, &ending));
 }
 
 static bool take_arrival(struct flp_hops *hops, const struct flp_walk_track *track,
@@ -181,12 +209,14 @@ static bool follow(struct flp_hops *hops, const struct flp_walk *walk,
         return move(hops, event->item, &walk->opened);
     if (flp_event_is_derivation(event))
         return take_derivation(hops, track, event);
-    const struct flp_stop stream = point(event, FLP_STOP_STREAM);
     switch (event->kind) {
     case FLP_EVENT_BORN:
         return take_birth(hops, track, event);
     case FLP_EVENT_SENT:
-        return !hops->stops_at_streams || move(hops, event->item, &stream);
+        return take_sending(hops, track, event);
+    case FLP_EVENT_RECEIVED:
+        take_receipt(hops, track, event);
+        return true;
     case FLP_EVENT_DONE:
         return take_arrival(hops, track, event);
     default:

@@ -7,12 +7,19 @@
 #define ITEM_ARGUMENT "flowprof.item"
 
 static const char *const categories[] = {
-    [FLP_TOPIC_PROCESS] = "flowprof",       [FLP_TOPIC_OPEN] = "flowprof.open",
-    [FLP_TOPIC_CLOSE] = "flowprof.close",   [FLP_TOPIC_UNFINISHED] = "flowprof.unfinished",
-    [FLP_TOPIC_WAIT] = "flowprof.wait",     [FLP_TOPIC_GAP] = "flowprof.gap",
-    [FLP_TOPIC_NAMED] = "flowprof",         [FLP_TOPIC_BIRTH] = "flowprof.item",
-    [FLP_TOPIC_ARRIVAL] = "flowprof.item",  [FLP_TOPIC_DROP] = "flowprof.item",
-    [FLP_TOPIC_HANDOVER] = "flowprof.item", [FLP_TOPIC_BREAK] = "flowprof.break",
+    [FLP_TOPIC_PROCESS] = "flowprof",
+    [FLP_TOPIC_OPEN] = "flowprof.open",
+    [FLP_TOPIC_CLOSE] = "flowprof.close",
+    [FLP_TOPIC_ASYNC] = "flowprof.async",
+    [FLP_TOPIC_UNFINISHED] = "flowprof.unfinished",
+    [FLP_TOPIC_WAIT] = "flowprof.wait",
+    [FLP_TOPIC_GAP] = "flowprof.gap",
+    [FLP_TOPIC_NAMED] = "flowprof",
+    [FLP_TOPIC_BIRTH] = "flowprof.item",
+    [FLP_TOPIC_ARRIVAL] = "flowprof.item",
+    [FLP_TOPIC_DROP] = "flowprof.item",
+    [FLP_TOPIC_HANDOVER] = "flowprof.item",
+    [FLP_TOPIC_BREAK] = "flowprof.break",
 };
 
 static const char *wait_reason_name(uint32_t reason)
@@ -20,7 +27,7 @@ static const char *wait_reason_name(uint32_t reason)
     static const char *const names[] = {
         [FLP_WAIT_OTHER] = "other", [FLP_WAIT_CLOCK] = "clock",   [FLP_WAIT_FULL] = "full",
         [FLP_WAIT_EMPTY] = "empty", [FLP_WAIT_POOL] = "pool",     [FLP_WAIT_DEVICE] = "device",
-        [FLP_WAIT_JOIN] = "join",   [FLP_WAIT_PAUSED] = "paused",
+        [FLP_WAIT_JOIN] = "join",   [FLP_WAIT_PAUSED] = "paused", [FLP_WAIT_LOCK] = "lock",
     };
     return names[reason < FLP_COUNT(names) ? reason : FLP_WAIT_OTHER];
 }

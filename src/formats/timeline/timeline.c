@@ -5,11 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The mark that a track's latest event made, to which the attributes that follow may belong. */
+/* A mark that opened nothing on its track, and so owns just the attributes that follow at once. */
 struct recent {
     uint64_t handle;
     int64_t time;
-    bool is_instant;
 };
 
 struct timeline {
@@ -97,7 +96,7 @@ static bool add_stretch(struct timeline *self, uint32_t track, struct flp_draft 
 /* Makes a mark of the stop, and notes it there. */
 static bool add_stop(struct timeline *self, struct flp_stop *stop, enum flp_topic topic)
 {
-    const bool is_span = topic <= FLP_TOPIC_CLOSE;
+    const bool is_span = topic <= FLP_TOPIC_ASYNC;
     stop->handle = add(self, stop->track,
                        (struct flp_draft){ .type = is_span ? FLP_MARK_BEGIN : FLP_MARK_INSTANT,
                                            .topic = (uint8_t)topic,
@@ -115,9 +114,11 @@ static bool on_opened(struct flp_walk_listener *listener, struct flp_stop *span,
 {
     (void)parent;
     struct timeline *self = timeline_of(listener);
-    span->lane = span->role == FLP_STOP_ASYNC_SPAN ? flp_lanes_borrow(&self->lanes, span->track)
-                                                   : flp_lanes_own(&self->lanes, span->track);
-    return span->lane && add_stop(self, span, (enum flp_topic)span->detail);
+    const bool is_async = span->role == FLP_STOP_ASYNC_SPAN;
+    span->lane = is_async ? flp_lanes_borrow(&self->lanes, span->track)
+                          : flp_lanes_own(&self->lanes, span->track);
+    return span->lane &&
+           add_stop(self, span, is_async ? FLP_TOPIC_ASYNC : (enum flp_topic)span->detail);
 }
 
 static bool on_closed(struct flp_walk_listener *listener, const struct flp_stop *span, int64_t end,
@@ -150,38 +151,37 @@ static bool on_gap(struct flp_walk_listener *listener, uint32_t track, int64_t s
             .topic = FLP_TOPIC_GAP, .start = start, .end = end, .value = (uint64_t)lost });
 }
 
-static bool on_ended(void *context, struct flp_stop *ending)
+static bool on_marked(void *context, struct flp_stop *point)
 {
-    return add_stop(context, ending,
-                    ending->role == FLP_STOP_DROP ? FLP_TOPIC_DROP : FLP_TOPIC_ARRIVAL);
+    return add_stop(context, point,
+                    point->role == FLP_STOP_BIRTH  ? FLP_TOPIC_BIRTH
+                    : point->role == FLP_STOP_DROP ? FLP_TOPIC_DROP
+                                                   : FLP_TOPIC_ARRIVAL);
 }
 
-static bool tie(struct timeline *self, const struct flp_stop *stop, enum flp_note_type type)
+/* Ties the latest flow to the stop, or to an instant in its place if its mark is gone or unfit. */
+static bool tie(struct timeline *self, struct flp_stop *stop, bool is_fit, enum flp_note_type type)
 {
-    return flp_drafts_note(&self->drafts, stop->handle,
+    return ((is_fit && flp_drafts_holds(&self->drafts, stop->handle)) ||
+            add_stop(self, stop, FLP_TOPIC_HANDOVER)) &&
+           flp_drafts_note(&self->drafts, stop->handle,
                            &(struct flp_note){ .type = type, .value = self->flows });
 }
 
-/* Viewers tie a flow to the beginnings of two marks, and want the one it leaves to be the earlier.
- * Where a span's mark will not do, an instant inside the span stands in for it. */
+/* Viewers draw a flow between the beginnings of two marks, and only from the earlier. */
 static bool on_hopped(void *context, const struct flp_stop *from, const struct flp_stop *to)
 {
     struct timeline *self = context;
-    struct flp_stop tail = *from, head = *to;
-    const bool is_birth = from->role == FLP_STOP_BIRTH;
-    if (is_birth && to->serial && to->place == from->place)
+    if (from->role == FLP_STOP_BIRTH && to->serial && to->place == from->place)
         return true; /* the source's own span says as much */
+    struct flp_stop tail = *from, head = *to;
     self->flows++;
-    if ((!flp_drafts_holds(&self->drafts, tail.handle) &&
-         !add_stop(self, &tail, is_birth ? FLP_TOPIC_BIRTH : FLP_TOPIC_HANDOVER)) ||
-        !tie(self, &tail, FLP_NOTE_FLOW_OUT))
+    if (!tie(self, &tail, true, FLP_NOTE_FLOW_OUT))
         return false;
-    const bool follows = head.start != tail.start ? head.start > tail.start //
-                                                  : head.handle > tail.handle;
+    const bool follows =
+        head.start != tail.start ? head.start > tail.start : head.handle > tail.handle;
     head.start = FLP_MAX(head.start, tail.start);
-    return ((follows && flp_drafts_holds(&self->drafts, head.handle)) ||
-            add_stop(self, &head, FLP_TOPIC_HANDOVER)) &&
-           tie(self, &head, FLP_NOTE_FLOW_IN);
+    return tie(self, &head, follows, FLP_NOTE_FLOW_IN);
 }
 
 /* ---- Events that are neither spans nor items ---- */
@@ -204,9 +204,7 @@ static bool take_attribute(struct timeline *self, const struct flp_event *event)
     const struct flp_stop *open = flp_walk_innermost(&self->walk.tracks.at[event->track]);
     const bool follows_mark =
         recent->time == event->time && flp_drafts_holds(&self->drafts, recent->handle);
-    const uint64_t owner = follows_mark && (recent->is_instant || !open) ? recent->handle
-                           : open                                        ? open->handle
-                                                                         : 0;
+    const uint64_t owner = follows_mark ? recent->handle : open ? open->handle : 0;
     if (!owner || event->detail > FLP_VALUE_TEXT)
         return true;
     const bool has_text = event->detail == FLP_VALUE_TEXT && event->data;
@@ -224,8 +222,8 @@ static bool take(struct timeline *self, const struct flp_event *event)
         return false;
     if (event->kind == FLP_EVENT_ATTRIBUTE)
         return take_attribute(self, event);
-    *recent = (struct recent){ self->walk.opened.role ? self->walk.opened.handle : 0, event->time,
-                               event->kind == FLP_EVENT_INSTANT };
+    const struct flp_stop *opened = &self->walk.opened;
+    *recent = (struct recent){ opened->role > FLP_STOP_SPAN ? opened->handle : 0, event->time };
     switch (event->kind) {
     case FLP_EVENT_INSTANT:
         recent->handle = add_point(self, event, FLP_MARK_INSTANT, FLP_TOPIC_NAMED);
@@ -303,7 +301,7 @@ struct flp_writer *flp_timeline_open(const struct flp_export *export,
         .export = export,
         .format = format,
         .walk.listener = &self->listener,
-        .hops = { .hopped = on_hopped, .ended = on_ended, .context = self },
+        .hops = { .hopped = on_hopped, .marked = on_marked, .context = self },
         .lanes.catalog = export->catalog,
         .drafts = { .publish = publish, .context = self },
         .wording.catalog = export->catalog,

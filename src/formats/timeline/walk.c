@@ -78,14 +78,32 @@ static bool cut_off_all(struct flp_walk *walk)
     return ok;
 }
 
+static bool begin_gap(struct flp_walk *walk, const struct flp_event *event)
+{
+    const bool ok = cut_off(walk, event->track, event->time);
+    walk->tracks.at[event->track].in_gap = true;
+    return ok && flp_map_insert(&walk->had_gaps, flp_map_pair(0, event->track));
+}
+
+static bool end_every_gap(struct flp_walk *walk, int64_t time)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < walk->had_gaps.capacity; i++) {
+        const uint32_t id = (uint32_t)walk->had_gaps.slots[i].key;
+        ok = !id || !walk->tracks.at[id].in_gap || cut_off(walk, id, time);
+    }
+    flp_map_free(&walk->had_gaps);
+    return ok;
+}
+
 static bool end_gap(struct flp_walk *walk, const struct flp_event *event)
 {
-    struct flp_walk_track *track = &walk->tracks.at[event->track];
-    const bool ok =
-        (track->in_gap || cut_off(walk, event->track, event->time)) &&
-        tell_gap(walk, event->track, event->time, (int64_t)FLP_MIN(event->value, INT64_MAX));
-    flp_activity_interrupt(&track->activity, event->time);
-    return ok;
+    const int64_t lost = (int64_t)FLP_MIN(event->value, INT64_MAX);
+    const bool was_in_gap = walk->tracks.at[event->track].in_gap;
+    return (!was_in_gap || tell_gap(walk, event->track, event->time, lost)) &&
+           cut_off(walk, event->track, event->time) &&
+           (was_in_gap || !lost || tell_gap(walk, event->track, event->time, lost)) &&
+           (event->track || end_every_gap(walk, event->time));
 }
 
 static bool end_track(struct flp_walk *walk, const struct flp_event *event)
@@ -180,7 +198,7 @@ bool flp_walk_take(struct flp_walk *walk, const struct flp_event *event)
     case FLP_EVENT_ASYNC_END:
         return end_async(walk, event);
     case FLP_EVENT_GAP_BEGIN:
-        return walk->tracks.at[event->track].in_gap = cut_off(walk, event->track, event->time);
+        return begin_gap(walk, event);
     case FLP_EVENT_GAP_END:
         return end_gap(walk, event);
     case FLP_EVENT_TRACK_END:
@@ -213,4 +231,5 @@ void flp_walk_free(struct flp_walk *walk)
     free(walk->tracks.at);
     free(walk->awake.at);
     flp_map_free(&walk->async_spans);
+    flp_map_free(&walk->had_gaps);
 }

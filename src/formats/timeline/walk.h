@@ -59,6 +59,7 @@ struct flp_walk {
     struct flp_walk_listener *listener;
     FLP_ARRAY(struct flp_walk_track) tracks;
     FLP_ARRAY(uint32_t) awake;
+    struct flp_map had_gaps;    /* the tracks that may be in one */
     struct flp_map async_spans; /* id to struct flp_stop */
     struct flp_stop opened;     /* by the latest event; its role is FLP_STOP_NONE otherwise */
     uint64_t serial;
@@ -78,6 +79,12 @@ void flp_walk_free(struct flp_walk *walk);
 static inline const struct flp_stop *flp_walk_innermost(const struct flp_walk_track *track)
 {
     return track->open.count ? &track->open.at[track->open.count - 1] : NULL;
+}
+
+/* The span in which the track's latest event happened, or NULL. */
+static inline const struct flp_stop *flp_walk_working(const struct flp_walk_track *track)
+{
+    return track->just_retold ? &track->closed : flp_walk_innermost(track);
 }
 
 #endif
