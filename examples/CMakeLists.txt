@@ -3,3 +3,6 @@ target_link_libraries(example-pipeline PRIVATE flowprof::flowprof Threads::Threa
 
 add_executable(example-own-file own_file.c)
 target_link_libraries(example-own-file PRIVATE flowprof::trace)
+
+add_executable(example-resources resources.c)
+target_link_libraries(example-resources PRIVATE flowprof::flowprof Threads::Threads)
