@@ -1,0 +1,305 @@
+/* The tables of `flowprof resources`. */
+#include "present/resources.h"
+#include "present/table.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Unless every row is asked for. */
+#define MAX_ROWS 10
+#define MAX_TREE_ROWS 30
+
+/* URLs need the room. */
+#define MAX_INDENT 16
+#define MIN_WIDTH_FOR_TYPES 130
+
+/* Rows of any kind, to be shown largest first. */
+struct ranked {
+    const void *row;
+    int64_t weight;
+    size_t order;
+};
+
+struct ranking {
+    struct flp_page *page;
+    FLP_ARRAY(struct ranked) rows;
+};
+
+static void enter(struct ranking *ranking, const void *row, int64_t weight)
+{
+    struct ranked *ranked = flp_array_push(&ranking->rows);
+    ranking->page->failed |= !ranked;
+    if (ranked)
+        *ranked = (struct ranked){ row, weight, ranking->rows.count };
+}
+
+static int by_weight(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    return a->weight != b->weight ? FLP_COMPARE(b->weight, a->weight)
+                                  : FLP_COMPARE(a->order, b->order);
+}
+
+static size_t rows_to_show(const struct flp_view *view, size_t count)
+{
+    return view->every_row ? count : FLP_MIN(count, MAX_ROWS);
+}
+
+static void print_table(struct flp_table *table, size_t left_out)
+{
+    struct flp_page *page = table->page;
+    flp_table_print(table);
+    if (left_out)
+        flp_page_say(page, FLP_DIM, "and %s more; --all lists them", flp_show_count(left_out).text);
+}
+
+static void add_ns(struct flp_table *table, int64_t ns)
+{
+    flp_table_figure(table, flp_show_ns(ns));
+}
+
+static void add_count(struct flp_table *table, uint64_t count)
+{
+    flp_table_figure(table, flp_show_count(count));
+}
+
+static void add_iteration(struct flp_table *table, const struct flp_context *iteration)
+{
+    if (iteration && iteration->iteration != FLP_UNKNOWN)
+        flp_table_text(table, "%" PRId64, iteration->iteration);
+    else
+        flp_table_text(table, "%s", iteration ? "-" : "outside");
+}
+
+static const struct flp_table_column resource_columns[] = {
+    { "resource", FLP_TEXT },
+    { "ok", 0 },
+    { "ready", 0 },
+    { "queued", FLP_OPTIONAL | FLP_IF_KNOWN },
+    { "load", 0 },
+    { "wait", 0 },
+    { "deploy", 0 },
+    { "with deps", 0 },
+    { "type", FLP_TEXT | FLP_OPTIONAL | FLP_IF_KNOWN },
+};
+
+static void add_name(struct flp_table *table, size_t depth, const char *name)
+{
+    flp_table_text(table, "%*s%s", 2 * (int)FLP_MIN(depth, MAX_INDENT), "", name);
+}
+
+static void add_resource(struct flp_table *table, const struct flp_resource_row *row, size_t depth)
+{
+    static const char *const answers[] = { [FLP_UNSAID] = "-", [FLP_NO] = "no", [FLP_YES] = "yes" };
+    const struct flp_resource *resource = row->resource;
+    const bool is_synchronous = resource->acquire && resource->acquire->asynchronous == FLP_NO;
+    const bool shows_type = resource->type && table->page->width >= MIN_WIDTH_FOR_TYPES;
+    add_name(table, depth, flp_url_label(resource->url));
+    flp_table_text(table, "%s", answers[resource->success]);
+    add_ns(table, row->ready_ns);
+    flp_table_text(table, "%s", is_synchronous ? "sync" : flp_show_ns(row->queued_ns).text);
+    add_ns(table, row->load_ns);
+    add_ns(table, row->wait_ns);
+    add_ns(table, row->deploy_self_ns);
+    add_ns(table, row->deploy_total_ns);
+    flp_table_text(table, "%s", shows_type ? resource->type : "-");
+}
+
+static void add_unlisted(struct flp_table *table, int64_t ns, size_t depth)
+{
+    add_name(table, depth, "(not in the trace)");
+    for (size_t i = 1; i < FLP_COUNT(resource_columns); i++)
+        flp_table_text(table, "%s",
+                       strcmp(resource_columns[i].title, "with deps") ? "" : flp_show_ns(ns).text);
+}
+
+struct forest {
+    struct flp_table table;
+    const struct flp_view *view;
+    size_t shown, left_out;
+};
+
+static bool has_room(const struct forest *forest)
+{
+    return forest->view->every_row || forest->shown < MAX_TREE_ROWS;
+}
+
+static void add_tree(struct forest *forest, const struct flp_resource_row *root)
+{
+    size_t depth = 0;
+    for (const struct flp_resource_row *row = root; row;) {
+        const bool is_wanted = flp_view_shows_resource(forest->view, row->resource);
+        if (is_wanted && has_room(forest)) {
+            add_resource(&forest->table, row, depth);
+            if (row->unlisted_ns > 0)
+                add_unlisted(&forest->table, row->unlisted_ns, depth + 1);
+            forest->shown++;
+        } else {
+            forest->left_out += is_wanted;
+        }
+        if (row->first_dependency) {
+            row = row->first_dependency;
+            depth++;
+            continue;
+        }
+        for (; row && !row->next_sibling; depth--)
+            row = row->needed_by;
+        row = row ? row->next_sibling : NULL;
+    }
+}
+
+static void print_resources(struct flp_page *page, const struct flp_resources *resources,
+                            const struct flp_view *view)
+{
+    struct ranking roots = { .page = page };
+    for (size_t i = 0; i < resources->rows.count; i++) {
+        const struct flp_resource_row *row = &resources->rows.at[i];
+        if (!row->needed_by)
+            enter(&roots, row, FLP_MAX(row->ready_ns, FLP_MAX(row->load_ns, row->deploy_total_ns)));
+    }
+    flp_array_sort(&roots.rows, by_weight);
+    struct forest forest = { .table = FLP_TABLE(page, resource_columns), .view = view };
+    for (size_t i = 0; i < roots.rows.count; i++)
+        add_tree(&forest, roots.rows.at[i].row);
+    print_table(&forest.table, forest.left_out);
+    free(roots.rows.at);
+}
+
+static void print_types(struct flp_page *page, const struct flp_resources *resources,
+                        const struct flp_view *view)
+{
+    static const struct flp_table_column columns[] = {
+        { "type", FLP_TEXT }, { "resources", 0 }, { "failed", FLP_IF_KNOWN }, { "load", 0 },
+        { "wait", 0 },        { "deploy", 0 },    { "with deps", 0 },
+    };
+    struct flp_table table = FLP_TABLE(page, columns);
+    const size_t shown = rows_to_show(view, resources->types.count);
+    for (size_t i = 0; i < shown; i++) {
+        const struct flp_type_row *row = &resources->types.at[i];
+        flp_table_text(&table, "%s", row->type ? row->type : "(unknown)");
+        add_count(&table, row->resources);
+        flp_table_text(&table, "%s", row->failed ? flp_show_count(row->failed).text : "");
+        add_ns(&table, row->load_ns);
+        add_ns(&table, row->wait_ns);
+        add_ns(&table, row->deploy_self_ns);
+        add_ns(&table, row->deploy_total_ns);
+    }
+    print_table(&table, resources->types.count - shown);
+}
+
+static void add_steps(struct flp_table *table, uint64_t count, int64_t ns)
+{
+    if (count)
+        flp_table_text(table, "%s in %s", flp_show_count(count).text, flp_show_ns(ns).text);
+    else
+        flp_table_text(table, "0");
+}
+
+static void print_iterations(struct flp_page *page, const struct flp_resources *resources,
+                             const struct flp_view *view)
+{
+    static const struct flp_table_column columns[] = {
+        { "iteration", FLP_TEXT }, { "length", 0 }, { "held up", 0 },
+        { "sync loads", 0 },       { "stalls", 0 }, { "deployments", 0 },
+    };
+    struct ranking ranking = { .page = page };
+    for (size_t i = 0; i < resources->iterations.count; i++)
+        enter(&ranking, &resources->iterations.at[i], resources->iterations.at[i].cost_ns);
+    flp_array_sort(&ranking.rows, by_weight);
+    struct flp_table table = FLP_TABLE(page, columns);
+    const size_t shown = rows_to_show(view, ranking.rows.count);
+    for (size_t i = 0; i < shown; i++) {
+        const struct flp_iteration_row *row = ranking.rows.at[i].row;
+        add_iteration(&table, row->context);
+        add_ns(&table, row->context ? flp_context_length(row->context) : FLP_UNKNOWN);
+        add_ns(&table, row->cost_ns);
+        add_steps(&table, row->loads, row->load_ns);
+        add_steps(&table, row->stalls, row->stall_ns);
+        add_steps(&table, row->deployments, row->deploy_ns);
+    }
+    print_table(&table, ranking.rows.count - shown);
+    free(ranking.rows.at);
+}
+
+static void print_holdups(struct flp_page *page, const struct flp_resources *resources,
+                          const struct flp_view *view)
+{
+    static const struct flp_table_column columns[] = {
+        { "main thread held by", FLP_TEXT },
+        { "in a", FLP_TEXT },
+        { "for", 0 },
+        { "iteration", 0 },
+    };
+    struct ranking ranking = { .page = page };
+    for (size_t i = 0; i < resources->iterations.count; i++) {
+        const struct flp_iteration_row *row = &resources->iterations.at[i];
+        for (size_t n = 0; n < row->holdups.count; n++)
+            enter(&ranking, &row->holdups.at[n], row->holdups.at[n].context->own_ns);
+    }
+    flp_array_sort(&ranking.rows, by_weight);
+    struct flp_table table = FLP_TABLE(page, columns);
+    const size_t shown = rows_to_show(view, ranking.rows.count);
+    for (size_t i = 0; i < shown; i++) {
+        const struct flp_holdup *holdup = ranking.rows.at[i].row;
+        flp_table_text(&table, "%s", flp_url_label(holdup->url));
+        flp_table_text(&table, "%s",
+                       holdup->context->role == FLP_ROLE_LOAD ? "sync load" : "stall");
+        add_ns(&table, holdup->context->own_ns);
+        add_iteration(&table, holdup->context->in_iteration);
+    }
+    print_table(&table, ranking.rows.count - shown);
+    free(ranking.rows.at);
+}
+
+static void print_reloads(struct flp_page *page, const struct flp_resources *resources,
+                          const struct flp_view *view)
+{
+    static const struct flp_table_column columns[] = {
+        { "loaded again", FLP_TEXT },
+        { "loads", 0 },
+        { "extra time", 0 },
+    };
+    struct flp_table table = FLP_TABLE(page, columns);
+    const size_t shown = rows_to_show(view, resources->reloads.count);
+    for (size_t i = 0; i < shown; i++) {
+        const struct flp_reload_row *row = &resources->reloads.at[i];
+        flp_table_text(&table, "%s", row->url);
+        add_count(&table, row->loads);
+        add_ns(&table, row->again_ns);
+    }
+    print_table(&table, resources->reloads.count - shown);
+}
+
+static void print_loaders(struct flp_page *page, const struct flp_resources *resources,
+                          const struct flp_view *view)
+{
+    static const struct flp_table_column columns[] = {
+        { "loader", FLP_TEXT },
+        { "loads", 0 },
+        { "busy", 0 },
+        { "use", 0 },
+    };
+    struct flp_table table = FLP_TABLE(page, columns);
+    const size_t shown = rows_to_show(view, resources->loaders.count);
+    for (size_t i = 0; i < shown; i++) {
+        const struct flp_loader_row *row = &resources->loaders.at[i];
+        flp_table_text(&table, "%s", view->catalog->tracks.at[row->track].name);
+        add_count(&table, row->loads);
+        add_ns(&table, row->busy_ns);
+        flp_table_figure(&table, flp_show_percent(flp_loader_use(resources, row)));
+    }
+    print_table(&table, resources->loaders.count - shown);
+}
+
+void flp_resources_print(struct flp_page *page, const struct flp_resources *resources,
+                         const struct flp_view *view)
+{
+    flp_resources_say_verdict(page, resources);
+    print_resources(page, resources, view);
+    print_types(page, resources, view);
+    print_iterations(page, resources, view);
+    print_holdups(page, resources, view);
+    print_reloads(page, resources, view);
+    print_loaders(page, resources, view);
+    flp_resources_say_health(page, resources, view);
+}
