@@ -1,3 +1,4 @@
+/* Kanzi's resource profiles: a Boost property tree as JSON, amid an application's other output. */
 #ifndef FLP_FORMATS_KANZI_KANZI_H
 #define FLP_FORMATS_KANZI_KANZI_H
 
