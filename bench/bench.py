@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from groups import analysis, gstreamer, rate, size, spans
+from groups import analysis, gstreamer, rate, size, spans, trace_event
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench
@@ -21,6 +21,7 @@ GROUPS = {
     "gstreamer": gstreamer.measure,
     "summary": analysis.measure_summary,
     "why": analysis.measure_why,
+    "json": trace_event.measure,
 }
 
 

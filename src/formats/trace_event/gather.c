@@ -64,7 +64,8 @@ static enum flp_status add_hop(const struct arrival *in, uint64_t key, enum flp_
         return flp_fail_memory(in->err);
     *hop = (struct flp_te_hop){
         .key = key,
-        .anchor = anchor,
+        .span = anchor,
+        .is_anchored = anchor != FLP_TE_NONE,
         .role = (uint8_t)role,
         .binds_next = in->event->phase == 'f' && !in->event->binds_enclosing,
     };
@@ -81,7 +82,7 @@ static uint32_t anchor_of_flow(const struct arrival *in)
         return FLP_TE_NONE;
     const enum flp_te_kind kind = flp_te_kind_of(run, last);
     if (kind == FLP_TE_HOP)
-        return run->hops.at[run->rows.data[last]].anchor;
+        return run->hops.at[run->rows.data[last]].span;
     return kind <= FLP_TE_CLOSING || kind == FLP_TE_BEGIN ? last : FLP_TE_NONE;
 }
 
@@ -122,7 +123,7 @@ static uint64_t wait_reason(struct flp_bytes name)
     static const char *const reasons[] = {
         [FLP_WAIT_OTHER] = "other", [FLP_WAIT_CLOCK] = "clock",   [FLP_WAIT_FULL] = "full",
         [FLP_WAIT_EMPTY] = "empty", [FLP_WAIT_POOL] = "pool",     [FLP_WAIT_DEVICE] = "device",
-        [FLP_WAIT_JOIN] = "join",   [FLP_WAIT_PAUSED] = "paused",
+        [FLP_WAIT_JOIN] = "join",   [FLP_WAIT_PAUSED] = "paused", [FLP_WAIT_LOCK] = "lock",
     };
     for (size_t i = 0; i < FLP_COUNT(reasons); i++)
         if (flp_json_is(name, reasons[i]))

@@ -64,28 +64,50 @@ uint32_t flp_te_name(struct flp_te_outlet *outlet, uint32_t symbol, enum flp_te_
     return FLP_LIKELY(id) ? id : add_name(outlet, symbol, use);
 }
 
+/* Of a thread, or of a process if `thread` is one: "trace 2/pid 7/tid 9". */
+static struct flp_bytes scope_of(struct flp_te_run *run, uint32_t thread)
+{
+    const struct flp_te_thread *owner = &run->threads.at[thread];
+    char trace[32];
+    snprintf(trace, sizeof trace, "trace %u/", owner->group + 1);
+    run->text.size = 0;
+    flp_put_bytes(&run->text, flp_bytes_of(owner->group ? trace : ""));
+    flp_put_bytes(&run->text, flp_bytes_of("pid "));
+    flp_put_bytes(&run->text, flp_te_text(run, owner->pid));
+    if (owner->process != thread) {
+        flp_put_bytes(&run->text, flp_bytes_of("/tid "));
+        flp_put_bytes(&run->text, flp_te_text(run, owner->tid));
+    }
+    return flp_buffer_bytes(&run->text);
+}
+
+static uint32_t owned_name(struct flp_te_outlet *outlet, struct flp_map *known, uint32_t kind,
+                           uint32_t symbol, uint32_t owner)
+{
+    struct flp_te_run *run = outlet->run;
+    struct flp_map_entry *entry = flp_map_insert(known, flp_map_pair(symbol, owner));
+    if (entry && entry->index == 0)
+        entry->index = declare(outlet, (struct flp_declaration){ .kind = kind,
+                                                                 .name = flp_te_text(run, symbol),
+                                                                 .scope = scope_of(run, owner) });
+    if (!entry || run->text.failed)
+        flp_te_outlet_out_of_memory(outlet);
+    return entry ? (uint32_t)entry->index : 0;
+}
+
 /* Each process has its own counters. */
 uint32_t flp_te_counter(struct flp_te_outlet *outlet, uint32_t symbol, uint32_t thread)
 {
-    const struct flp_te_run *run = outlet->run;
-    const struct flp_te_thread *owner = &run->threads.at[thread];
-    struct flp_map_entry *entry =
-        flp_map_insert(&outlet->counters, flp_map_pair(symbol, owner->process));
-    if (!entry) {
-        flp_te_outlet_out_of_memory(outlet);
-        return 0;
-    }
-    if (entry->index == 0) {
-        const struct flp_bytes pid = flp_te_text(run, owner->pid);
-        char trace[32] = "", scope[128];
-        if (owner->group)
-            snprintf(trace, sizeof trace, "trace %u/", owner->group + 1);
-        snprintf(scope, sizeof scope, "%spid %.*s", trace, (int)pid.size, (const char *)pid.data);
-        entry->index = declare(outlet, (struct flp_declaration){ .kind = FLP_NAME_KEY,
-                                                                 .name = flp_te_text(run, symbol),
-                                                                 .scope = flp_bytes_of(scope) });
-    }
-    return (uint32_t)entry->index;
+    return owned_name(outlet, &outlet->counters, FLP_NAME_KEY, symbol,
+                      outlet->run->threads.at[thread].process);
+}
+
+/* Each receiver has its own stream, so that a wait in it is put down to the right thread. */
+uint32_t flp_te_stream(struct flp_te_outlet *outlet, uint32_t symbol, uint32_t to_thread)
+{
+    return to_thread == FLP_TE_NONE
+               ? flp_te_name(outlet, symbol, FLP_TE_AS_STREAM)
+               : owned_name(outlet, &outlet->streams, FLP_NAME_STREAM, symbol, to_thread);
 }
 
 /* An id that is no number is 0, and serves as the name unless there is another. */
@@ -176,6 +198,7 @@ enum flp_status flp_te_outlet_close(struct flp_te_outlet *outlet)
     flp_te_outlet_flush(outlet);
     free(outlet->names.at);
     free(outlet->tracks.at);
+    flp_map_free(&outlet->streams);
     flp_map_free(&outlet->counters);
     return outlet->status;
 }

@@ -27,7 +27,8 @@ struct flp_te_outlet {
     int64_t shift;                       /* added to every time, so that none is negative */
     FLP_ARRAY(struct flp_te_uses) names; /* by symbol */
     FLP_ARRAY(uint32_t) tracks;          /* by thread */
-    struct flp_map counters;             /* by process and symbol */
+    struct flp_map streams;              /* by symbol and thread */
+    struct flp_map counters;             /* by symbol and process */
     size_t count;
     struct flp_event batch[FLP_EVENT_BATCH];
 };
@@ -44,6 +45,7 @@ void flp_te_outlet_out_of_memory(struct flp_te_outlet *outlet);
 /* Ids in the catalog. */
 uint32_t flp_te_name(struct flp_te_outlet *outlet, uint32_t symbol, enum flp_te_use use);
 uint32_t flp_te_counter(struct flp_te_outlet *outlet, uint32_t symbol, uint32_t thread);
+uint32_t flp_te_stream(struct flp_te_outlet *outlet, uint32_t symbol, uint32_t to_thread);
 uint32_t flp_te_add_track(struct flp_te_outlet *outlet, uint32_t thread);
 
 /* A new event, whose other fields are zero, to fill in before the next. */

@@ -1,4 +1,4 @@
-/* Matches beginnings with ends and the hops of flows with one another, in time order. */
+/* Matches beginnings with ends in time order, and nests the spans. */
 #include "formats/trace_event/run.h"
 
 #include <stdlib.h>
@@ -11,15 +11,8 @@ struct open_rows {
 struct pairing {
     struct flp_te_run *run;
     struct open_rows *threads;
-    struct flp_map async_by_id, async_by_name, flows;
+    struct flp_map async_by_id, async_by_name;
 };
-
-/* Never 0, as a map needs. */
-static uint64_t key_in_group(const struct flp_te_run *run, uint32_t row, uint64_t key)
-{
-    key = flp_te_mix(key, run->threads.at[run->rows.track[row]].group);
-    return key ? key : 1;
-}
 
 static uint32_t latest_under(const struct flp_map *map, uint64_t key)
 {
@@ -80,7 +73,7 @@ static struct flp_te_async_mark *mark_of(const struct flp_te_run *run, uint32_t 
 static uint64_t async_key(const struct flp_te_run *run, uint32_t row, bool by_name)
 {
     const uint32_t name = by_name ? run->rows.name[row] : 0;
-    return key_in_group(run, row, flp_te_mix(mark_of(run, row)->key, name));
+    return flp_te_key_in_group(run, row, flp_te_mix(mark_of(run, row)->key, name));
 }
 
 static bool begin_async(struct pairing *pairing, uint32_t row)
@@ -145,51 +138,17 @@ static bool pair_spans(struct pairing *pairing)
     return ok;
 }
 
-/* Ids are reused, so a start always begins a new flow. */
-static bool link_hop(struct pairing *pairing, uint32_t row)
-{
-    struct flp_te_run *run = pairing->run;
-    struct flp_te_hop *hop = &run->hops.at[run->rows.data[row]];
-    const uint64_t key = key_in_group(run, row, hop->key);
-    const uint32_t before =
-        hop->role == FLP_TE_START ? FLP_TE_NONE : latest_under(&pairing->flows, key);
-    if (before == FLP_TE_NONE && hop->role >= FLP_TE_STEP) {
-        run->oddities[FLP_TE_STRAY_HOP]++;
-        run->rows.kind[row] = FLP_TE_NOTHING;
-        return true;
-    }
-    hop->first = row;
-    hop->previous = hop->held_on = FLP_TE_NONE;
-    if (before != FLP_TE_NONE) {
-        hop->previous = (uint32_t)run->rows.data[before];
-        hop->first = run->hops.at[hop->previous].first;
-        hop->is_last = true;
-        run->hops.at[hop->previous].is_last = false;
-    }
-    return set_latest(&pairing->flows, key, hop->role == FLP_TE_FINISH ? FLP_TE_NONE : row);
-}
-
-static bool link_hops(struct pairing *pairing)
-{
-    const struct flp_spans *rows = &pairing->run->rows;
-    for (size_t i = 0; i < rows->count; i++)
-        if (rows->kind[rows->order[i]] == FLP_TE_HOP && !link_hop(pairing, rows->order[i]))
-            return false;
-    return true;
-}
-
 bool flp_te_pair(struct flp_te_run *run)
 {
     const size_t thread_count = run->threads.count;
     struct pairing pairing = { .run = run,
                                .threads = calloc(thread_count + 1, sizeof *pairing.threads) };
     const bool ok = pairing.threads && flp_spans_sort(&run->rows) && pair_spans(&pairing) &&
-                    flp_spans_nest(&run->rows, thread_count) && link_hops(&pairing);
+                    flp_spans_nest(&run->rows, thread_count);
     for (size_t i = 0; pairing.threads && i < thread_count; i++)
         free(pairing.threads[i].rows.at);
     free(pairing.threads);
     flp_map_free(&pairing.async_by_id);
     flp_map_free(&pairing.async_by_name);
-    flp_map_free(&pairing.flows);
     return ok;
 }

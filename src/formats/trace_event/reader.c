@@ -45,6 +45,7 @@ static enum flp_status note_counts(struct flp_te_run *run, struct flp_error *err
         [FLP_TE_STRAY_END] = "stray_ends",
         [FLP_TE_STRAY_ASYNC_END] = "stray_async_ends",
         [FLP_TE_STRAY_HOP] = "stray_flow_events",
+        [FLP_TE_REUSED_FLOW_ID] = "reused_flow_ids",
     };
     enum flp_status status = FLP_OK;
     uint64_t events = 0;
@@ -68,7 +69,8 @@ static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
     struct flp_te_run *run = import->state;
     enum flp_status status = flp_te_end_part(run, err);
     if (status == FLP_OK)
-        status = flp_te_pair(run) ? note_counts(run, err) : flp_fail_memory(err);
+        status = flp_te_pair(run) && flp_te_link_flows(run) ? note_counts(run, err)
+                                                            : flp_fail_memory(err);
     return status == FLP_OK ? flp_te_replay(run, import->out, err) : status;
 }
 

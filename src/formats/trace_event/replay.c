@@ -11,8 +11,8 @@ struct frame {
 
 struct lane {
     FLP_ARRAY(struct frame) open;
-    uint32_t hops;             /* that bind to the next span; a list, too */
-    uint32_t latest_outermost; /* the first span to begin when the latest did */
+    uint32_t hops; /* that bind to the next span; a list, too */
+    int64_t last;  /* when it is last heard of; known only if some span is never closed */
 };
 
 struct ending {
@@ -25,15 +25,12 @@ struct replay {
     const struct flp_spans *rows;
     struct lane *lanes;               /* by thread */
     FLP_ARRAY(struct ending) endings; /* a heap, with the earliest on top */
-    uint32_t no_span;                 /* the symbol for the sink of a flow that ends in none */
     struct flp_te_outlet outlet;
 };
 
-static void expect_end(struct replay *replay, uint32_t row)
+static void expect_end(struct replay *replay, uint32_t row, int64_t time)
 {
-    const struct ending ending = { replay->rows->end[row], row };
-    if (ending.time == FLP_SPAN_UNENDED)
-        return;
+    const struct ending ending = { time, row };
     if (!flp_array_reserve(&replay->endings, replay->endings.count + 1)) {
         flp_te_outlet_out_of_memory(&replay->outlet);
         return;
@@ -70,8 +67,11 @@ static uint64_t id_of(uint32_t row)
 static void emit_move(struct replay *replay, enum flp_event_kind kind, const struct flp_te_hop *hop,
                       int64_t time, uint32_t thread)
 {
-    const enum flp_te_use use = kind == FLP_EVENT_BORN ? FLP_TE_AS_SOURCE : FLP_TE_AS_STREAM;
-    const uint32_t place = flp_te_name(&replay->outlet, replay->rows->name[hop->first], use);
+    const uint32_t flow = replay->rows->name[hop->first];
+    const uint32_t place =
+        kind == FLP_EVENT_BORN
+            ? flp_te_name(&replay->outlet, flow, FLP_TE_AS_SOURCE)
+            : flp_te_stream(&replay->outlet, flow, kind == FLP_EVENT_SENT ? hop->to : thread);
     flp_te_emit(&replay->outlet, kind, time, thread, place)->item = id_of(hop->first);
 }
 
@@ -93,25 +93,22 @@ static struct frame *innermost(const struct lane *lane)
     return lane->open.count ? &lane->open.at[lane->open.count - 1] : NULL;
 }
 
-/* The flow's item is at this hop now, in `span` if that is a row. It leaves when the span ends, or
- * when it turns up at its next hop. A start in the middle of a span marks the very sending. */
-static void visit(struct replay *replay, struct flp_te_hop *hop, int64_t time, uint32_t thread,
-                  uint32_t span)
+/* The flow's item is at this hop now. It leaves when the hop's span ends, or when it turns up at
+ * its next hop. A start in the middle of a span marks the very sending. */
+static void visit(struct replay *replay, struct flp_te_hop *hop, int64_t time, uint32_t thread)
 {
     const bool is_first = hop->previous == FLP_TE_NONE;
     if (!is_first)
         send_if_held(replay, &replay->run->hops.at[hop->previous], time);
     emit_move(replay, is_first ? FLP_EVENT_BORN : FLP_EVENT_RECEIVED, hop, time, thread);
     if (hop->is_last) {
-        const uint32_t name = span == FLP_TE_NONE ? replay->no_span : replay->rows->name[span];
-        const uint32_t sink = flp_te_name(&replay->outlet, name, FLP_TE_AS_STAGE);
+        const uint32_t sink = flp_te_name(&replay->outlet, hop->sink, FLP_TE_AS_STAGE);
         flp_te_emit(&replay->outlet, FLP_EVENT_DONE, time, thread, sink)->item = id_of(hop->first);
         return;
     }
     hop->held_on = thread;
-    const struct lane *lane = &replay->lanes[thread];
-    struct frame *frame = innermost(lane);
-    if (frame && frame->row == span && (!is_first || hop->anchor == span))
+    struct frame *frame = innermost(&replay->lanes[thread]);
+    if (frame && frame->row == hop->span && (!is_first || hop->is_anchored))
         put_on_list(replay, &frame->hops, hop);
     else
         send_if_held(replay, hop, time);
@@ -121,19 +118,10 @@ static void take_hop(struct replay *replay, uint32_t row)
 {
     const struct flp_spans *rows = replay->rows;
     struct flp_te_hop *hop = &replay->run->hops.at[rows->data[row]];
-    struct lane *lane = &replay->lanes[rows->track[row]];
-    uint32_t span = hop->anchor;
-    if (span == FLP_TE_NONE && hop->binds_next) {
-        span = lane->latest_outermost;
-        if (span == FLP_TE_NONE || rows->start[span] != rows->start[row]) {
-            put_on_list(replay, &lane->hops, hop);
-            return;
-        }
-    } else if (span == FLP_TE_NONE && innermost(lane) &&
-               rows->kind[innermost(lane)->row] <= FLP_TE_CLOSING) {
-        span = innermost(lane)->row;
-    }
-    visit(replay, hop, rows->start[row], rows->track[row], span);
+    if (hop->span != FLP_TE_NONE && rows->start[hop->span] > rows->start[row])
+        put_on_list(replay, &replay->lanes[rows->track[row]].hops, hop);
+    else
+        visit(replay, hop, rows->start[row], rows->track[row]);
 }
 
 /* Ends the thread's spans that last no longer than until `time`. */
@@ -156,6 +144,16 @@ static void end_spans(struct replay *replay, uint32_t thread, int64_t time)
     }
 }
 
+/* A span that is never closed tells nothing of the time after its thread's last event: processes
+ * stop tracing at different moments. */
+static void cut_off(struct replay *replay, uint32_t thread, int64_t time)
+{
+    end_spans(replay, thread, time);
+    if (replay->lanes[thread].open.count)
+        flp_te_emit(&replay->outlet, FLP_EVENT_TRACK_END, time, thread, 0);
+    replay->lanes[thread].open.count = 0;
+}
+
 static void end_all_before(struct replay *replay, int64_t time)
 {
     const struct flp_spans *rows = replay->rows;
@@ -165,6 +163,8 @@ static void end_all_before(struct replay *replay, int64_t time)
         if (rows->kind[ending.row] & FLP_SPAN_DETACHED)
             flp_te_emit(&replay->outlet, FLP_EVENT_ASYNC_END, ending.time, thread, 0)->value =
                 id_of(ending.row);
+        else if (rows->end[ending.row] == FLP_SPAN_UNENDED)
+            cut_off(replay, thread, ending.time);
         else
             end_spans(replay, thread, ending.time);
     }
@@ -179,7 +179,8 @@ static void open_frame(struct replay *replay, uint32_t row)
         *frame = (struct frame){ row, FLP_TE_NONE };
     else
         flp_te_outlet_out_of_memory(&replay->outlet);
-    expect_end(replay, row);
+    const int64_t end = replay->rows->end[row];
+    expect_end(replay, row, end == FLP_SPAN_UNENDED ? replay->lanes[thread].last : end);
 }
 
 /* Emits the event that opens a span or is an instant, and then the row's attributes. */
@@ -203,13 +204,10 @@ static void begin_span(struct replay *replay, uint32_t row, enum flp_span_kind k
     struct lane *lane = &replay->lanes[rows->track[row]];
     open_frame(replay, row);
     emit_named(replay, row, FLP_EVENT_BEGIN, FLP_TE_AS_STAGE, kind);
-    if (lane->latest_outermost == FLP_TE_NONE ||
-        rows->start[lane->latest_outermost] != rows->start[row])
-        lane->latest_outermost = row;
     while (lane->hops != FLP_TE_NONE) {
         struct flp_te_hop *hop = &replay->run->hops.at[lane->hops];
         lane->hops = hop->next_waiting;
-        visit(replay, hop, rows->start[row], rows->track[row], row);
+        visit(replay, hop, rows->start[row], rows->track[row]);
     }
 }
 
@@ -220,7 +218,8 @@ static void begin_detached(struct replay *replay, uint32_t row)
         return; /* they are states of a thread, and mean nothing apart from it */
     emit_named(replay, row, FLP_EVENT_ASYNC_BEGIN,
                kind == FLP_TE_ASYNC ? FLP_TE_AS_ASYNC_STAGE : FLP_TE_AS_STAGE, 0);
-    expect_end(replay, row);
+    if (replay->rows->end[row] != FLP_SPAN_UNENDED)
+        expect_end(replay, row, replay->rows->end[row]);
 }
 
 static void take_row(struct replay *replay, uint32_t row)
@@ -270,20 +269,26 @@ static void take_row(struct replay *replay, uint32_t row)
     }
 }
 
+static void prepare_lanes(struct replay *replay)
+{
+    const struct flp_spans *rows = replay->rows;
+    for (size_t i = 0; i < replay->run->threads.count; i++)
+        replay->lanes[i] = (struct lane){ .hops = FLP_TE_NONE, .last = INT64_MIN };
+    for (uint32_t row = 0; replay->run->oddities[FLP_TE_UNCLOSED] && row < rows->count; row++) {
+        const int64_t end = rows->end[row] == FLP_SPAN_UNENDED ? INT64_MIN : rows->end[row];
+        struct lane *lane = &replay->lanes[rows->track[row]];
+        lane->last = FLP_MAX(lane->last, FLP_MAX(rows->start[row], end));
+    }
+}
+
 enum flp_status flp_te_replay(struct flp_te_run *run, struct flp_consumer *out,
                               struct flp_error *err)
 {
-    struct replay replay = {
-        .run = run,
-        .rows = &run->rows,
-        .no_span = flp_symbol_of(&run->listener.symbols, flp_bytes_of("(no span)")),
-    };
+    struct replay replay = { .run = run, .rows = &run->rows };
     replay.lanes = calloc(run->threads.count + 1, sizeof *replay.lanes);
     if (!replay.lanes)
         return flp_fail_memory(err);
-    for (size_t i = 0; i < run->threads.count; i++)
-        replay.lanes[i].hops = replay.lanes[i].latest_outermost = FLP_TE_NONE;
-
+    prepare_lanes(&replay);
     flp_te_outlet_open(&replay.outlet, run, out, err);
     for (size_t i = 0; i < run->rows.count && replay.outlet.status == FLP_OK; i++) {
         const uint32_t row = run->rows.order[i];

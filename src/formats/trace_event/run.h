@@ -1,5 +1,6 @@
 /* The traces of one run, as rows. gather.c adds them as they are written, pair.c sorts them and
- * matches beginnings with ends, and replay.c delivers them as the model's events. */
+ * matches beginnings with ends, flows.c links the flows, and replay.c delivers the model's events.
+ */
 #ifndef FLP_FORMATS_TRACE_EVENT_RUN_H
 #define FLP_FORMATS_TRACE_EVENT_RUN_H
 
@@ -45,12 +46,15 @@ enum flp_te_role {
 /* One place that a flow touches. */
 struct flp_te_hop {
     uint64_t key;
-    uint32_t anchor;       /* the row that it was written as a part of, or right after */
+    uint32_t span;         /* the row that it binds to */
     uint32_t first;        /* the row of the flow's first hop */
     uint32_t previous;     /* the hop before it */
+    uint32_t sink;         /* a symbol, if it is the last */
+    uint32_t to;           /* the thread of the hop after it */
     uint32_t next_waiting; /* on the same span's end, or for the same thread's next span */
     uint32_t held_on;      /* the thread that has yet to send the item on */
     uint8_t role;          /* enum flp_te_role */
+    bool is_anchored;      /* it was written as a part of its span, or right after it */
     bool binds_next, is_last;
 };
 
@@ -78,6 +82,7 @@ enum flp_te_oddity {
     FLP_TE_STRAY_END,
     FLP_TE_STRAY_ASYNC_END,
     FLP_TE_STRAY_HOP,
+    FLP_TE_REUSED_FLOW_ID,
     FLP_TE_ODDITIES
 };
 
@@ -126,6 +131,13 @@ static inline uint64_t flp_te_mix(uint64_t key, uint64_t part)
     return (key ^ key >> 29) * UINT64_C(0xd6e8feb86659fd93) + part;
 }
 
+/* A key that only the traces of this row's group share. It is never 0, as a map needs. */
+static inline uint64_t flp_te_key_in_group(const struct flp_te_run *run, uint32_t row, uint64_t key)
+{
+    key = flp_te_mix(key, run->threads.at[run->rows.track[row]].group);
+    return key ? key : 1;
+}
+
 /* gather.c. The run is then a listener for the parser. */
 void flp_te_run_init(struct flp_te_run *run, struct flp_catalog *catalog, bool keeps_attributes);
 void flp_te_run_free(struct flp_te_run *run);
@@ -136,8 +148,9 @@ enum flp_status flp_te_end_part(struct flp_te_run *run, struct flp_error *err);
 /* FLP_TE_NONE for want of memory. */
 uint32_t flp_te_thread_of(struct flp_te_run *run, uint32_t pid, uint32_t tid);
 
-/* pair.c, after the last part has ended. It fails only for want of memory. */
+/* pair.c and then flows.c, after the last part has ended. They fail only for want of memory. */
 bool flp_te_pair(struct flp_te_run *run);
+bool flp_te_link_flows(struct flp_te_run *run);
 
 /* replay.c */
 enum flp_status flp_te_replay(struct flp_te_run *run, struct flp_consumer *out,
