@@ -59,6 +59,13 @@ static inline bool flp_spans_is_point(const struct flp_spans *spans, uint32_t ro
     return spans->end[row] <= FLP_SPAN_POINT(0);
 }
 
+/* A row's end, or its start if it has none. */
+static inline int64_t flp_spans_last_known(const struct flp_spans *spans, uint32_t row)
+{
+    return spans->end[row] == FLP_SPAN_UNENDED ? spans->start[row]
+                                               : FLP_MAX(spans->start[row], spans->end[row]);
+}
+
 /* Orders the rows by start, and those of one start as they were added. Ends may change after it.
  * This and the next fail only for want of memory. */
 bool flp_spans_sort(struct flp_spans *spans);

@@ -7,3 +7,6 @@ flowprof_test_program(test_json_portable test_json.c flowprof-core PkgConfig::CM
 target_sources(test_json_portable PRIVATE ${PROJECT_SOURCE_DIR}/src/formats/json/reader.c)
 target_compile_definitions(test_json_portable PRIVATE FLP_PORTABLE)
 add_test(NAME unit_json_portable COMMAND test_json_portable)
+
+flowprof_python_test(trace_event test_reader.py)
+flowprof_python_test(trace_event_corpus test_corpus.py)

@@ -12,6 +12,8 @@
 #define MAX_EXPONENT INT64_C(1000000000000)
 /* The nearest double depends on no more digits than this, and on whether any other is not 0. */
 #define REAL_DIGITS 768
+/* In 64 unsigned bits. */
+#define DIGITS_THAT_FIT 19
 
 struct decimal {
     bool negative;
@@ -80,7 +82,7 @@ static bool give_signed(uint64_t magnitude, bool negative, int64_t *out)
     return true;
 }
 
-bool flp_decimal_scaled(struct flp_bytes text, int scale, int64_t *out)
+static __attribute__((noinline)) bool scale_any(struct flp_bytes text, int scale, int64_t *out)
 {
     struct decimal number;
     if (!split(text, &number))
@@ -93,6 +95,47 @@ bool flp_decimal_scaled(struct flp_bytes text, int scale, int64_t *out)
             return false;
     const bool rounds_up = kept >= 0 && digit_at(&number, (size_t)kept) >= 5;
     return give_signed(flp_add_saturating(value, rounds_up), number.negative, out);
+}
+
+/* Eight digits at once: pairs are joined, then fours, then all. False if one is no digit. */
+static FLP_ALWAYS_INLINE bool append_eight(uint64_t *value, const uint8_t *at)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t digits = flp_load_le64(at) ^ each * '0';
+    if (((digits + each * (0x80 - 10)) | digits) & each * 0x80)
+        return false;
+    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *value = *value * 100000000 + (uint32_t)(digits * 10000 + (digits >> 32));
+    return true;
+}
+
+/* Returns where the digits stop. It does not look for overflow. */
+static FLP_ALWAYS_INLINE const uint8_t *append_digits(uint64_t *value, const uint8_t *at,
+                                                      const uint8_t *end)
+{
+    while (end - at >= 8 && append_eight(value, at))
+        at += 8;
+    for (; at != end && flp_is_digit(*at); at++)
+        *value = *value * 10 + (*at - (unsigned)'0');
+    return at;
+}
+
+/* Nearly every number has no sign, no exponent and nothing to round, and surely fits. */
+bool flp_decimal_scaled(struct flp_bytes text, int scale, int64_t *out)
+{
+    if (text.size == 0 || !flp_is_digit(text.data[0]))
+        return scale_any(text, scale, out);
+    uint64_t value = 0;
+    const uint8_t *end = text.data + text.size;
+    const uint8_t *point = append_digits(&value, text.data, end);
+    const ptrdiff_t decimals = point == end ? 0 : end - point - 1;
+    if (point - text.data + scale > DIGITS_THAT_FIT || decimals > scale ||
+        (point != end && (*point != '.' || append_digits(&value, point + 1, end) != end)))
+        return scale_any(text, scale, out);
+    for (ptrdiff_t i = decimals; i < scale; i++)
+        value *= 10;
+    return give_signed(value, false, out);
 }
 
 bool flp_decimal_unsigned(struct flp_bytes text, uint64_t *out)

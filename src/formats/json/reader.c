@@ -179,14 +179,14 @@ static const uint8_t *scan_word(const uint8_t *at, const char **wanted)
     return at;
 }
 
-static FLP_ALWAYS_INLINE const uint8_t *scan_some_digits(const uint8_t *at, const char **wanted)
+static const uint8_t *scan_some_digits(const uint8_t *at, const char **wanted)
 {
     if (FLP_UNLIKELY(!flp_is_digit(*at)))
         *wanted = "a digit";
     return flp_scan_digits(at);
 }
 
-static FLP_ALWAYS_INLINE const uint8_t *scan_number(const uint8_t *at, const char **wanted)
+static const uint8_t *scan_number(const uint8_t *at, const char **wanted)
 {
     if (*at == '-' && *++at == 'I')
         return scan_word(at, wanted);
@@ -288,9 +288,8 @@ static FLP_ALWAYS_INLINE const uint8_t *pass_string(struct flp_json_reader *json
 static FLP_ALWAYS_INLINE const uint8_t *pass_bare(struct flp_json_reader *json, const uint8_t *at,
                                                   struct flp_bytes *text)
 {
-    const char *wanted = NULL;
-    const uint8_t *end = scan_number(at, &wanted);
-    if (FLP_UNLIKELY(wanted || !*end)) {
+    const uint8_t *end = flp_scan_plain_number(at);
+    if (FLP_UNLIKELY(!end)) {
         end = scan_carefully(json, at, scan_bare);
         at = json->at;
     }
@@ -361,7 +360,7 @@ static enum flp_json_kind kind_of_bare(uint8_t first)
                                    : FLP_JSON_NULL;
 }
 
-struct flp_json_value flp_json_read(struct flp_json_reader *json)
+struct flp_json_value flp_json_read_any(struct flp_json_reader *json)
 {
     struct flp_json_value value = { FLP_JSON_STRING, { nothing, 0 } };
     const uint8_t *at = find_value(json);
@@ -387,7 +386,7 @@ bool flp_json_next_element(struct flp_json_reader *json)
     return more;
 }
 
-bool flp_json_next_member(struct flp_json_reader *json, struct flp_bytes *key)
+bool flp_json_next_any_member(struct flp_json_reader *json, struct flp_bytes *key)
 {
     const uint8_t *at = json->at;
     const bool more = pass_separator(json, &at, json->opened, '}');
@@ -397,12 +396,30 @@ bool flp_json_next_member(struct flp_json_reader *json, struct flp_bytes *key)
     return more && json->status == FLP_OK;
 }
 
+/* From after a member of an object, over those that follow it and hold a plain string or number. */
+static FLP_ALWAYS_INLINE const uint8_t *pass_plain_members(const uint8_t *at)
+{
+    while (*at == ',') {
+        const uint8_t *next = flp_scan_space(at + 1);
+        if (*next != '"' || !(next = flp_scan_key(next + 1)))
+            break;
+        next = flp_scan_space(next + 2);
+        next = *next == '"' ? flp_scan_plain_string(next) : flp_scan_plain_number(next);
+        if (!next)
+            break;
+        at = next;
+    }
+    return at;
+}
+
 void flp_json_leave(struct flp_json_reader *json)
 {
     const uint8_t *at = json->at;
     bool opened = json->opened;
     for (const unsigned depth = json->depth; json->depth >= depth && json->status == FLP_OK;) {
         const uint8_t closer = json->closers[json->depth];
+        if (closer == '}' && !opened)
+            at = pass_plain_members(at);
         const bool more = pass_separator(json, &at, opened, closer);
         opened = false;
         if (!more)

@@ -16,6 +16,7 @@
 #define FLP_FORMATS_JSON_READER_H
 
 #include "formats/input.h"
+#include "formats/json/scan.h"
 
 #define FLP_JSON_MAX_DEPTH 4096
 #define FLP_JSON_MAX_TOKEN_BYTES ((size_t)256 << 20)
@@ -68,7 +69,7 @@ void flp_json_reader_peek(struct flp_json_reader *json, struct flp_input *in, si
 enum flp_status flp_json_reader_end(struct flp_json_reader *json);
 
 /* The value that is due. An array or object is entered: go through it to its end, or leave it. */
-struct flp_json_value flp_json_read(struct flp_json_reader *json);
+static inline struct flp_json_value flp_json_read(struct flp_json_reader *json);
 
 /* The same, but an array or object is skipped and gives only its kind. */
 struct flp_json_value flp_json_read_scalar(struct flp_json_reader *json);
@@ -81,7 +82,7 @@ void flp_json_skip(struct flp_json_reader *json);
 
 /* Whether the innermost container has another value, which is then due. If not, it has been left.
  */
-bool flp_json_next_member(struct flp_json_reader *json, struct flp_bytes *key);
+static inline bool flp_json_next_member(struct flp_json_reader *json, struct flp_bytes *key);
 bool flp_json_next_element(struct flp_json_reader *json);
 
 /* Skips the rest of the innermost container. No value may be due. */
@@ -114,6 +115,48 @@ const char *flp_json_kind_name(enum flp_json_kind kind);
 static FLP_ALWAYS_INLINE bool flp_json_is(struct flp_bytes text, const char *word)
 {
     return text.size == strlen(word) && memcmp(text.data, word, strlen(word)) == 0;
+}
+
+/* ---- The commonest cases are inline; these two take all cases ---- */
+
+struct flp_json_value flp_json_read_any(struct flp_json_reader *json);
+bool flp_json_next_any_member(struct flp_json_reader *json, struct flp_bytes *key);
+
+static FLP_ALWAYS_INLINE struct flp_json_value flp_json_read(struct flp_json_reader *json)
+{
+    const uint8_t *at = flp_scan_space(json->at), *end;
+    if (FLP_UNLIKELY(json->colon_due))
+        return flp_json_read_any(json);
+    if (*at == '"' && (end = flp_scan_plain_string(at))) {
+        json->at = end;
+        return (struct flp_json_value){ FLP_JSON_STRING, { at + 1, (size_t)(end - at) - 2 } };
+    }
+    if ((end = flp_scan_plain_number(at))) {
+        json->at = end;
+        return (struct flp_json_value){ FLP_JSON_NUMBER, { at, (size_t)(end - at) } };
+    }
+    json->at = at;
+    return flp_json_read_any(json);
+}
+
+static FLP_ALWAYS_INLINE bool flp_json_next_member(struct flp_json_reader *json,
+                                                   struct flp_bytes *key)
+{
+    const uint8_t *at = json->at;
+    if (json->opened || *at++ == ',') {
+        at = flp_scan_space(at);
+        const uint8_t *end = FLP_LIKELY(*at == '"') ? flp_scan_key(at + 1) : NULL;
+        if (FLP_LIKELY(end)) {
+            *key = (struct flp_bytes){ at + 1, (size_t)(end - at) - 1 };
+            json->at = end + 2;
+            json->opened = false;
+            return true;
+        }
+    }
+    struct flp_bytes any = { 0 }; /* so that the caller's key can stay in registers */
+    const bool more = flp_json_next_any_member(json, &any);
+    *key = any;
+    return more;
 }
 
 #endif

@@ -23,7 +23,27 @@ static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_text(const uint8_t *at)
     }
 }
 
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_digits(const uint8_t *at)
+{
+    for (;; at += 16) {
+        /* Moved so that the digits are the lowest ten signed bytes. */
+        const __m128i moved =
+            _mm_add_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8(0x80 - '0'));
+        const unsigned stops =
+            (unsigned)_mm_movemask_epi8(_mm_cmpgt_epi8(moved, _mm_set1_epi8(-128 + 9)));
+        if (stops)
+            return at + __builtin_ctz(stops);
+    }
+}
+
 #else
+
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_digits(const uint8_t *at)
+{
+    while (*at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
 
 /* The same, eight bytes at a time. A borrow can mark a byte wrongly only after a true mark. */
 static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_text(const uint8_t *at)
@@ -46,26 +66,52 @@ static FLP_ALWAYS_INLINE bool flp_is_digit(uint8_t byte)
     return byte >= '0' && byte <= '9';
 }
 
-static FLP_ALWAYS_INLINE const uint8_t *flp_scan_digits(const uint8_t *at)
-{
-    while (flp_is_digit(*at))
-        at++;
-    return at;
-}
-
 static FLP_ALWAYS_INLINE bool flp_is_space(uint8_t byte)
 {
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
 
+/* Branches, and no vectors: indentation repeats, so the processor predicts its way through without
+ * waiting for the bytes. */
 static FLP_ALWAYS_INLINE const uint8_t *flp_scan_space(const uint8_t *at)
 {
-    at += *at == ' ';
-    if (FLP_LIKELY(*at > ' '))
+    if (*at > ' ')
         return at;
-    while (flp_is_space(*at))
+    if (at[0] == ' ' && at[1] > ' ')
+        return at + 1;
+    if (*at == '\n')
+        for (at++; memcmp(at, "  ", 2) == 0;)
+            at += 2;
+    while (FLP_UNLIKELY(*at <= ' ') && flp_is_space(*at))
         at++;
     return at;
+}
+
+/* From the opening quote to just past the closing one, if there are no escapes; or else NULL. */
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_string(const uint8_t *at)
+{
+    const uint8_t *end = flp_scan_plain_text(at + 1);
+    return *end == '"' ? end + 1 : NULL;
+}
+
+/* To the quote that ends a key, if it has no escapes and its colon follows at once; or else NULL.
+ */
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_key(const uint8_t *at)
+{
+    const uint8_t *end = flp_scan_plain_text(at);
+    return memcmp(end, "\":", 2) == 0 ? end : NULL;
+}
+
+/* To the end of a number that is unsigned, has no exponent, and is followed by something that ends
+ * it. NULL for all others. */
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_number(const uint8_t *at)
+{
+    if (!flp_is_digit(*at))
+        return NULL;
+    at = *at == '0' ? at + 1 : flp_scan_digits(at + 1);
+    if (*at == '.' && flp_is_digit(at[1]))
+        at = flp_scan_digits(at + 2);
+    return *at == ',' || *at == '\n' || *at == '}' || *at == ']' || *at == '\r' ? at : NULL;
 }
 
 #endif

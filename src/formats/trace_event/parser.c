@@ -109,12 +109,12 @@ static FLP_ALWAYS_INLINE struct flp_bytes read_text(struct parser *parser, const
     return shortened(value.text);
 }
 
-static uint32_t read_symbol(struct parser *parser, const char *field)
+static FLP_ALWAYS_INLINE uint32_t read_symbol(struct parser *parser, const char *field)
 {
     return flp_symbol_of(&parser->listener->symbols, read_text(parser, field));
 }
 
-static int64_t read_time(struct parser *parser, const char *field)
+static FLP_ALWAYS_INLINE int64_t read_time(struct parser *parser, const char *field)
 {
     const struct flp_bytes text = read_text(parser, field);
     int64_t ns = FLP_UNKNOWN;

@@ -92,12 +92,12 @@ enum flp_status flp_te_end_part(struct flp_te_run *run, struct flp_error *err)
     int64_t earliest = INT64_MAX, latest = INT64_MIN;
     for (uint32_t row = run->part.first_row; row < rows->count; row++) {
         earliest = FLP_MIN(earliest, rows->start[row]);
-        latest = FLP_MAX(latest, rows->start[row]);
+        latest = FLP_MAX(latest, flp_spans_last_known(rows, row));
         if (rows->kind[row] == FLP_TE_SPAN && is_invented(run, row))
             rows->kind[row] |= FLP_SPAN_DETACHED;
     }
     run->earliest = FLP_MIN(run->earliest, earliest);
-    const bool continues = earliest > run->group.latest;
+    const bool continues = earliest >= run->group.latest;
     if (!continues) {
         run->group.number++;
         flp_map_free(&run->group.threads);

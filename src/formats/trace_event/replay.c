@@ -275,9 +275,8 @@ static void prepare_lanes(struct replay *replay)
     for (size_t i = 0; i < replay->run->threads.count; i++)
         replay->lanes[i] = (struct lane){ .hops = FLP_TE_NONE, .last = INT64_MIN };
     for (uint32_t row = 0; replay->run->oddities[FLP_TE_UNCLOSED] && row < rows->count; row++) {
-        const int64_t end = rows->end[row] == FLP_SPAN_UNENDED ? INT64_MIN : rows->end[row];
         struct lane *lane = &replay->lanes[rows->track[row]];
-        lane->last = FLP_MAX(lane->last, FLP_MAX(rows->start[row], end));
+        lane->last = FLP_MAX(lane->last, flp_spans_last_known(rows, row));
     }
 }
 

@@ -106,7 +106,7 @@ struct flp_te_run {
     int64_t earliest; /* of all rows */
     struct {
         uint32_t number;
-        int64_t latest; /* start of a row */
+        int64_t latest; /* time in it */
         struct flp_map threads;
     } group;
 

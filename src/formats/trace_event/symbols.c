@@ -22,20 +22,12 @@ static FLP_COLD uint32_t add(struct flp_symbols *symbols, struct flp_bytes text,
     return (uint32_t)entry->index;
 }
 
-/* A short text is its own key, with its size. The keys of longer ones are hashes with the top bit
- * set, and on a collision the next is tried. */
-uint32_t flp_symbol_of(struct flp_symbols *symbols, struct flp_bytes text)
+/* These keys have the top bit set, and on a collision the next is tried. */
+uint32_t flp_symbol_of_long_or_new(struct flp_symbols *symbols, struct flp_bytes text)
 {
     const uint64_t hashed = UINT64_C(1) << 63;
-    if (text.size == 0)
-        return 0;
-    if (text.size < 8) {
-        uint64_t key = text.size;
-        for (size_t i = 0; i < text.size; i++)
-            key = key << 8 | text.data[i];
-        const struct flp_map_entry *entry = flp_map_find(&symbols->index, key);
-        return entry ? (uint32_t)entry->index : add(symbols, text, key);
-    }
+    if (text.size < FLP_SYMBOL_KEY_BYTES)
+        return text.size ? add(symbols, text, flp_symbol_key(text)) : 0;
     for (uint64_t key = XXH3_64bits(text.data, text.size) | hashed;; key = (key + 1) | hashed) {
         const struct flp_map_entry *entry = flp_map_find(&symbols->index, key);
         if (!entry)

@@ -20,7 +20,29 @@ struct flp_symbols {
     bool failed;
 };
 
-uint32_t flp_symbol_of(struct flp_symbols *symbols, struct flp_bytes text);
+/* A text of fewer bytes than this is its own key, with its size above it. */
+#define FLP_SYMBOL_KEY_BYTES 8
+
+/* Of a text that is not empty. The loads overlap, so that none needs a loop. */
+static FLP_ALWAYS_INLINE uint64_t flp_symbol_key(struct flp_bytes text)
+{
+    const uint8_t *at = text.data;
+    const size_t size = text.size;
+    const uint64_t bytes =
+        size >= 4 ? flp_load_le32(at) | (uint64_t)flp_load_le32(at + size - 4) << 8 * (size - 4)
+                  : at[0] | (uint64_t)at[size / 2] << 8 | (uint64_t)at[size - 1] << 16;
+    return (uint64_t)size << 56 | bytes;
+}
+
+uint32_t flp_symbol_of_long_or_new(struct flp_symbols *symbols, struct flp_bytes text);
+
+static FLP_ALWAYS_INLINE uint32_t flp_symbol_of(struct flp_symbols *symbols, struct flp_bytes text)
+{
+    const bool is_short = text.size > 0 && text.size < FLP_SYMBOL_KEY_BYTES;
+    const struct flp_map_entry *entry =
+        is_short ? flp_map_find(&symbols->index, flp_symbol_key(text)) : NULL;
+    return entry ? (uint32_t)entry->index : flp_symbol_of_long_or_new(symbols, text);
+}
 
 /* The view lasts until the next new symbol. */
 static inline struct flp_bytes flp_symbol_text(const struct flp_symbols *symbols, uint32_t symbol)
