@@ -1,5 +1,6 @@
 #include "analysis/rows.h"
 
+#include "analysis/binned_rows.h"
 #include "analysis/verdict.h"
 
 static int by_self_time(const void *left, const void *right)
@@ -13,18 +14,22 @@ static bool add_stages(struct flp_summary *summary, const struct flp_usage *usag
 {
     for (uint32_t id = 0; id < usage->stages.count; id++) {
         const struct flp_stage_usage *stage = &usage->stages.at[id];
-        if (!stage->self.count && !stage->open_ns && !stage->close_ns)
+        const uint64_t calls = stage->self.count + stage->untimed[FLP_SPAN_PROCESS];
+        if (!calls && !stage->open_ns && !stage->close_ns)
             continue;
         struct flp_stage_row *row = flp_array_push(&summary->stages);
         if (!row)
             return false;
         *row = (struct flp_stage_row){
             .stage = id,
-            .calls = stage->self.count,
+            .calls = calls,
+            .timed_calls = stage->self.count,
             .total_ns = stage->total_ns,
             .self_ns = stage->self.sum,
             .open_ns = stage->open_ns,
             .close_ns = stage->close_ns,
+            .open_is_unknown = stage->untimed[FLP_SPAN_OPEN] > 0,
+            .close_is_unknown = stage->untimed[FLP_SPAN_CLOSE] > 0,
             .async_ns = stage->async.ns,
             .async_most_open = stage->async.most_open,
             .self = flp_spread_of(&stage->self),
@@ -211,9 +216,18 @@ static bool add_drops(struct flp_summary *summary, const struct flp_flow *flow)
     return true;
 }
 
+static bool add_histograms(struct flp_summary *summary, const struct flp_catalog *catalog)
+{
+    if (catalog->histograms.count == 0)
+        return true;
+    const bool ok = flp_rows_of_histograms(summary, catalog);
+    flp_array_sort(&summary->stages, by_self_time);
+    return ok;
+}
+
 bool flp_rows_of_flow(struct flp_summary *summary, const struct flp_flow *flow,
                       const struct flp_catalog *catalog)
 {
     return add_paths(summary, flow, catalog) && add_sources(summary, flow, catalog) &&
-           add_drops(summary, flow);
+           add_drops(summary, flow) && add_histograms(summary, catalog);
 }

@@ -13,6 +13,7 @@ const struct flp_stage_row *flp_summary_stage(const struct flp_summary *summary,
 void flp_summary_free(struct flp_summary *summary)
 {
     free(summary->stages.at);
+    free(summary->latencies.at);
     free(summary->sources.at);
     free(summary->paths.at);
     free(summary->drops.at);

@@ -12,7 +12,23 @@ struct flp_stage_row {
     uint64_t open_ns, close_ns;
     uint64_t async_ns; /* how long it had any asynchronous span open */
     uint64_t async_most_open;
+    uint64_t timed_calls; /* those of known length, which `self` describes */
     struct flp_spread self;
+    bool from_histogram; /* the calls, their time and its mean are from the input's own histogram */
+    bool open_is_unknown, close_is_unknown;
+};
+
+/* False if the stage had calls, and nothing tells how long any of them took. */
+static inline bool flp_stage_time_is_known(const struct flp_stage_row *row)
+{
+    return row->from_histogram || row->timed_calls || !row->calls;
+}
+
+/* A latency as the input's own histogram has it. */
+struct flp_latency_row {
+    uint32_t stage, stream;
+    uint32_t measure; /* enum flp_measure */
+    uint64_t samples, total_ns;
 };
 
 struct flp_source_row {
@@ -91,6 +107,7 @@ struct flp_summary {
     struct flp_verdict verdict;
     struct flp_health health;
     FLP_ARRAY(struct flp_stage_row) stages;
+    FLP_ARRAY(struct flp_latency_row) latencies; /* by stage, measure and stream */
     FLP_ARRAY(struct flp_source_row) sources;
     FLP_ARRAY(struct flp_path_row) paths;
     FLP_ARRAY(struct flp_drop_row) drops;

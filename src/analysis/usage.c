@@ -175,6 +175,9 @@ static bool take_other(struct flp_usage *usage, const struct flp_event *event)
     case FLP_EVENT_BORN:
         usage->tracks.at[event->track].gives_birth = true;
         return true;
+    case FLP_EVENT_UNTIMED:
+        usage->stages.at[event->subject].untimed[FLP_MIN(event->detail, FLP_SPAN_CLOSE)]++;
+        return true;
     case FLP_EVENT_TRACK_END:
         end_track(usage, &usage->tracks.at[event->track].activity, event->time);
         return true;

@@ -21,6 +21,7 @@ enum flp_use {
 struct flp_stage_usage {
     struct flp_histogram self; /* of its calls */
     uint64_t total_ns, open_ns, close_ns;
+    uint64_t untimed[FLP_SPAN_CLOSE + 1]; /* spans of unknown length, by kind */
     uint32_t recent_track; /* with `recent_share`, saves a lookup on nearly every span */
     size_t recent_share;
     struct flp_occupancy async;

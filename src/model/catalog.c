@@ -194,6 +194,25 @@ const char *flp_catalog_metadata(const struct flp_catalog *catalog, const char *
     return pair ? pair->value : NULL;
 }
 
+enum flp_status flp_catalog_add_histogram(struct flp_catalog *catalog, struct flp_binned *histogram,
+                                          struct flp_error *err)
+{
+    struct flp_binned taken = *histogram;
+    memset(&histogram->buckets, 0, sizeof histogram->buckets);
+    const bool has_room = catalog->histograms.count < FLP_MAX_HISTOGRAMS;
+    struct flp_binned *slot =
+        has_room && !catalog->is_excerpt ? flp_array_push(&catalog->histograms) : NULL;
+    if (slot) {
+        taken.revision = ++catalog->revision;
+        *slot = taken;
+        return FLP_OK;
+    }
+    free(taken.buckets.at);
+    if (!has_room)
+        return flp_fail(err, FLP_ERR_LIMIT, "more than %u histograms", FLP_MAX_HISTOGRAMS);
+    return catalog->is_excerpt ? FLP_OK : flp_fail_memory(err);
+}
+
 enum flp_status flp_catalog_init(struct flp_catalog *catalog, struct flp_error *err)
 {
     *catalog = (struct flp_catalog){ 0 };
@@ -219,6 +238,9 @@ void flp_catalog_free(struct flp_catalog *catalog)
         free(catalog->metadata.at[i].key);
         free(catalog->metadata.at[i].value);
     }
+    for (size_t i = 0; i < catalog->histograms.count; i++)
+        free(catalog->histograms.at[i].buckets.at);
+    free(catalog->histograms.at);
     free(catalog->names.at);
     free(catalog->tracks.at);
     free(catalog->metadata.at);

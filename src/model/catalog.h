@@ -1,4 +1,4 @@
-/* Everything about a run that is not an event: its names, its tracks and its metadata. */
+/* Everything about a run that is not an event: its names, tracks, metadata and histograms. */
 #ifndef FLP_MODEL_CATALOG_H
 #define FLP_MODEL_CATALOG_H
 
@@ -6,9 +6,11 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "model/binned.h"
 
 #define FLP_MAX_NAMES (UINT32_C(1) << 20)
 #define FLP_MAX_TRACKS (UINT32_C(1) << 22)
+#define FLP_MAX_HISTOGRAMS (UINT32_C(1) << 22)
 
 /* The native format stores these numbers. */
 enum flp_name_kind {
@@ -18,12 +20,16 @@ enum flp_name_kind {
     FLP_NAME_KEY = 3,
 };
 
-enum flp_name_flag { FLP_NAME_SOURCE = 1, FLP_NAME_BACK_EDGE = 2 };
+enum flp_name_flag {
+    FLP_NAME_SOURCE = 1,
+    FLP_NAME_BACK_EDGE = 2,
+    FLP_NAME_POOLED = 4, /* the stage takes one call at a time, on whichever thread is free */
+};
 
 struct flp_traits {
     uint32_t flags;     /* enum flp_name_flag */
     uint32_t when_full; /* enum flp_full_policy */
-    uint32_t from, to;  /* a stream's stages, or 0 */
+    uint32_t from, to;  /* a stream's stages, or 0; otherwise `from` is what it belongs to */
     uint64_t capacity, capacity_bytes, capacity_ns;
 };
 
@@ -58,9 +64,11 @@ struct flp_catalog {
     FLP_ARRAY(struct flp_name) names;
     FLP_ARRAY(struct flp_track) tracks;
     FLP_ARRAY(struct flp_pair) metadata;
+    FLP_ARRAY(struct flp_binned) histograms;
     struct flp_map name_index, key_index;
     uint64_t revision;
     const char *format; /* of the input; NULL until it is known */
+    bool is_excerpt;    /* only a stretch of the events is read, which no histogram describes */
 };
 
 enum flp_status flp_catalog_init(struct flp_catalog *catalog, struct flp_error *err);
@@ -82,6 +90,10 @@ enum flp_status flp_catalog_set_track(struct flp_catalog *catalog, uint32_t *id,
 
 enum flp_status flp_catalog_set_metadata(struct flp_catalog *catalog, struct flp_bytes key,
                                          struct flp_bytes value, struct flp_error *err);
+
+/* Takes over the histogram's buckets, even if it fails. An excerpt keeps no histogram. */
+enum flp_status flp_catalog_add_histogram(struct flp_catalog *catalog, struct flp_binned *histogram,
+                                          struct flp_error *err);
 
 /* NULL if the key is absent. */
 const char *flp_catalog_metadata(const struct flp_catalog *catalog, const char *key);

@@ -38,7 +38,12 @@ enum flp_event_kind {
     FLP_EVENT_BREAK = 24,      /* every track is interrupted: damage, or the next file     */
     FLP_EVENT_SCHEDULED = 25,  /*                 ns without core  us on one, since last   */
     FLP_EVENT_INSTANT = 26,    /* key      (its name; attributes that follow at once are its own) */
+    FLP_EVENT_UNTIMED = 27,    /* stage    item   enum flp_known_end   enum flp_span_kind  */
 };
+
+/* FLP_EVENT_UNTIMED is a span of unknown length, of which one end is now. It opens nothing on its
+ * track, and has attributes as an instant does. */
+enum flp_known_end { FLP_KNOWN_START = 0, FLP_KNOWN_END = 1 };
 
 enum flp_value_type {
     FLP_VALUE_INT = 0,

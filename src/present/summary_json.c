@@ -1,4 +1,5 @@
 /* Scripts rely on these keys: add freely, but never rename or remove one. */
+#include "present/binned.h"
 #include "present/summary.h"
 
 static void write_verdict(struct flp_json *json, const struct flp_verdict *verdict,
@@ -22,6 +23,14 @@ static void write_verdict(struct flp_json *json, const struct flp_verdict *verdi
                   verdict->kind == FLP_VERDICT_KEEPS_UP ? 1 / verdict->thread_busy : (double)NAN);
 }
 
+static void write_time(struct flp_json *json, const char *key, uint64_t ns, bool is_known)
+{
+    if (is_known)
+        flp_json_count(json, key, ns);
+    else
+        flp_json_figure(json, key, FLP_UNKNOWN);
+}
+
 static void write_stage(struct flp_json *json, const struct flp_stage_row *row,
                         const struct flp_view *view)
 {
@@ -29,13 +38,14 @@ static void write_stage(struct flp_json *json, const struct flp_stage_row *row,
     flp_json_open(json, NULL, '{');
     flp_json_text(json, "name", flp_view_label(view, row->stage));
     flp_json_count(json, "calls", row->calls);
-    flp_json_count(json, "total_ns", row->total_ns);
-    flp_json_count(json, "self_ns", row->self_ns);
+    flp_json_count(json, "timed_calls", row->timed_calls);
+    write_time(json, "total_ns", row->total_ns, flp_stage_time_is_known(row));
+    write_time(json, "self_ns", row->self_ns, flp_stage_time_is_known(row));
     flp_json_figure(json, "p50_ns", row->self.p50);
     flp_json_figure(json, "p99_ns", row->self.p99);
     flp_json_figure(json, "max_ns", row->self.max);
-    flp_json_count(json, "open_ns", row->open_ns);
-    flp_json_count(json, "close_ns", row->close_ns);
+    write_time(json, "open_ns", row->open_ns, !row->open_is_unknown);
+    write_time(json, "close_ns", row->close_ns, !row->close_is_unknown);
     flp_json_text(json, "type", *name->type ? name->type : NULL);
     flp_json_text(json, "scope", *name->scope ? name->scope : NULL);
     flp_json_close(json, '}');
@@ -177,6 +187,7 @@ void flp_summary_write_json(FILE *out, const struct flp_summary *summary,
     flp_json_figure(&json, "duration_ns", summary->duration_ns);
     write_verdict(&json, &summary->verdict, view);
     write_tables(&json, summary, view);
+    flp_latencies_write_json(&json, summary, view);
     flp_health_write_json(&json, &summary->health, view);
     flp_json_close(&json, '}');
 }

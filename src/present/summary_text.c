@@ -1,4 +1,5 @@
 /* The tables of a summary. */
+#include "present/binned.h"
 #include "present/summary.h"
 #include "present/table.h"
 
@@ -29,6 +30,11 @@ static struct flp_shown count_if_any(uint64_t count)
 static struct flp_shown ns_if_any(uint64_t ns)
 {
     return flp_show_ns(ns ? flp_figure(ns) : FLP_UNKNOWN);
+}
+
+static struct flp_shown time_of_calls(const struct flp_stage_row *row, uint64_t ns)
+{
+    return flp_show_ns(flp_stage_time_is_known(row) ? flp_figure(ns) : FLP_UNKNOWN);
 }
 
 static void print_paths(struct flp_page *page, const struct flp_summary *summary,
@@ -90,6 +96,7 @@ static void print_stages(struct flp_page *page, const struct flp_summary *summar
         { "stage", FLP_TEXT },
         { "calls", 0 },
         { "self", 0 },
+        { "mean", FLP_IF_KNOWN },
         { "p50", 0 },
         { "p99", FLP_OPTIONAL },
         { "max", FLP_OPTIONAL },
@@ -105,11 +112,12 @@ static void print_stages(struct flp_page *page, const struct flp_summary *summar
             continue;
         flp_table_text(&table, "%s", flp_view_label(view, row->stage));
         flp_table_figure(&table, flp_show_count(row->calls));
-        flp_table_figure(&table, flp_show_ns(flp_figure(row->self_ns)));
+        flp_table_figure(&table, time_of_calls(row, row->self_ns));
+        flp_table_figure(&table, flp_show_ns(row->from_histogram ? row->self.mean : FLP_UNKNOWN));
         flp_table_figure(&table, flp_show_ns(row->self.p50));
         flp_table_figure(&table, flp_show_ns(row->self.p99));
         flp_table_figure(&table, flp_show_ns(row->self.max));
-        flp_table_figure(&table, flp_show_ns(flp_figure(row->total_ns)));
+        flp_table_figure(&table, time_of_calls(row, row->total_ns));
         flp_table_figure(&table, ns_if_any(row->open_ns));
         flp_table_figure(&table, ns_if_any(row->close_ns));
     }
@@ -188,11 +196,14 @@ static void print_counters(struct flp_page *page, const struct flp_summary *summ
 void flp_summary_print(struct flp_page *page, const struct flp_summary *summary,
                        const struct flp_view *view)
 {
-    flp_verdict_print(page, summary, view);
+    if (!flp_histogram_verdict_print(page, summary, view))
+        flp_verdict_print(page, summary, view);
     print_paths(page, summary, view);
     print_sources(page, summary, view);
     flp_drops_print(page, summary, view);
     print_stages(page, summary, view);
+    flp_untimed_calls_print(page, summary);
+    flp_latencies_print(page, summary, view);
     print_threads(page, summary, view);
     print_counters(page, summary, view);
     flp_health_print(page, summary, view);

@@ -19,6 +19,7 @@ enum flp_chunk_type {
     FLP_CHUNK_NAMES = FLP_CHUNK_TAG('N', 'A', 'M', 'E'),
     FLP_CHUNK_TRACKS = FLP_CHUNK_TAG('T', 'R', 'A', 'K'),
     FLP_CHUNK_METADATA = FLP_CHUNK_TAG('M', 'E', 'T', 'A'),
+    FLP_CHUNK_HISTOGRAMS = FLP_CHUNK_TAG('H', 'I', 'S', 'T'),
     FLP_CHUNK_EVENTS = FLP_CHUNK_TAG('E', 'V', 'T', 'S'),
     FLP_CHUNK_DONE = FLP_CHUNK_TAG('D', 'O', 'N', 'E'),
 };

@@ -149,6 +149,7 @@ static enum flp_status apply(struct reader *reader, const struct flp_chunk *chun
     case FLP_CHUNK_NAMES:
     case FLP_CHUNK_TRACKS:
     case FLP_CHUNK_METADATA:
+    case FLP_CHUNK_HISTOGRAMS:
         return read_table(reader, chunk, stored, err);
     case FLP_CHUNK_DONE:
         reader->finished = true;

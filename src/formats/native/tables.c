@@ -34,6 +34,19 @@ static void put_track(struct flp_buffer *row, size_t id, const struct flp_track 
     put_text(row, track->process);
 }
 
+static void put_histogram(struct flp_buffer *row, size_t id, const struct flp_binned *histogram)
+{
+    flp_put_varint(row, id);
+    flp_put_varint(row, histogram->stage);
+    flp_put_varint(row, histogram->measure);
+    flp_put_varint(row, histogram->stream);
+    flp_put_varint(row, histogram->sum_ns);
+    flp_put_varint(row, histogram->bucket_ns);
+    flp_put_varint(row, histogram->buckets.count);
+    for (size_t i = 0; i < histogram->buckets.count; i++)
+        flp_put_varint(row, histogram->buckets.at[i]);
+}
+
 bool flp_table_put_row(struct flp_buffer *out, const struct flp_catalog *catalog, uint32_t type,
                        size_t index, uint64_t since)
 {
@@ -50,6 +63,9 @@ bool flp_table_put_row(struct flp_buffer *out, const struct flp_catalog *catalog
             put_text(&row, catalog->metadata.at[index].key);
             put_text(&row, catalog->metadata.at[index].value);
         }
+    } else if (type == FLP_CHUNK_HISTOGRAMS && index < catalog->histograms.count) {
+        if (catalog->histograms.at[index].revision > since)
+            put_histogram(&row, id, &catalog->histograms.at[index]);
     } else {
         return false;
     }
@@ -143,6 +159,47 @@ static enum flp_status read_pair(struct flp_file_ids *ids, struct flp_cursor *ro
     return row->overrun ? FLP_ERR_FORMAT : flp_catalog_set_metadata(ids->catalog, key, value, err);
 }
 
+static enum flp_status read_buckets(struct flp_cursor *row, struct flp_binned *histogram,
+                                    struct flp_error *err)
+{
+    const uint64_t count = flp_take_varint(row);
+    if (count > (uint64_t)(row->end - row->at))
+        return FLP_ERR_FORMAT;
+    if (!flp_array_reserve(&histogram->buckets, count))
+        return flp_fail_memory(err);
+    while (histogram->buckets.count < count)
+        histogram->buckets.at[histogram->buckets.count++] = flp_take_varint(row);
+    return row->overrun ? FLP_ERR_FORMAT : FLP_OK;
+}
+
+/* A histogram never changes, so its repeats are passed over. */
+static enum flp_status read_histogram(struct flp_file_ids *ids, struct flp_cursor *row,
+                                      struct flp_error *err)
+{
+    struct flp_binned histogram = { 0 };
+    const uint64_t file_id = flp_take_varint(row);
+    const uint64_t stage = flp_take_varint(row);
+    histogram.measure = (uint32_t)flp_take_varint(row);
+    const uint64_t stream = flp_take_varint(row);
+    histogram.sum_ns = flp_take_varint(row);
+    histogram.bucket_ns = flp_take_varint(row);
+    if (file_id == 0 || file_id > FLP_MAX_HISTOGRAMS)
+        return FLP_ERR_FORMAT;
+    bool *entered = flp_array_slot(&ids->histograms, file_id);
+    if (!entered || *entered)
+        return entered ? FLP_OK : flp_fail_memory(err);
+    enum flp_status status = read_buckets(row, &histogram, err);
+    if (status == FLP_OK)
+        status = resolve_name(ids, stage, &histogram.stage, err);
+    if (status == FLP_OK)
+        status = resolve_name(ids, stream, &histogram.stream, err);
+    if (status == FLP_OK)
+        status = flp_catalog_add_histogram(ids->catalog, &histogram, err);
+    *entered = status == FLP_OK;
+    free(histogram.buckets.at);
+    return status;
+}
+
 enum flp_status flp_table_read(struct flp_file_ids *ids, uint32_t type, struct flp_bytes payload,
                                struct flp_error *err)
 {
@@ -150,9 +207,10 @@ enum flp_status flp_table_read(struct flp_file_ids *ids, uint32_t type, struct f
     enum flp_status status = FLP_OK;
     while (status == FLP_OK && !flp_cursor_at_end(&rows)) {
         struct flp_cursor row = flp_cursor_over(flp_take_sized(&rows));
-        status = type == FLP_CHUNK_NAMES    ? read_name(ids, &row, err)
-                 : type == FLP_CHUNK_TRACKS ? read_track(ids, &row, err)
-                                            : read_pair(ids, &row, err);
+        status = type == FLP_CHUNK_NAMES        ? read_name(ids, &row, err)
+                 : type == FLP_CHUNK_TRACKS     ? read_track(ids, &row, err)
+                 : type == FLP_CHUNK_HISTOGRAMS ? read_histogram(ids, &row, err)
+                                                : read_pair(ids, &row, err);
     }
     return status;
 }
@@ -179,4 +237,5 @@ void flp_file_ids_free(struct flp_file_ids *ids)
 {
     free(ids->names.at);
     free(ids->tracks.at);
+    free(ids->histograms.at);
 }

@@ -1,5 +1,5 @@
-/* The payloads that carry the catalog: names, tracks and metadata. Each is a run of sized rows,
- * and a reader ignores whatever follows the fields that it knows. */
+/* The payloads that carry the catalog: names, tracks, metadata and histograms. Each is a run of
+ * sized rows, and a reader ignores whatever follows the fields that it knows. */
 #ifndef FLP_FORMATS_NATIVE_TABLES_H
 #define FLP_FORMATS_NATIVE_TABLES_H
 
@@ -16,6 +16,7 @@ struct flp_file_ids {
     struct flp_catalog *catalog;
     FLP_ARRAY(uint32_t) names;
     FLP_ARRAY(uint32_t) tracks;
+    FLP_ARRAY(bool) histograms; /* those that were entered */
 };
 
 /* Enters a chunk's rows in the catalog. FLP_ERR_FORMAT, with no message, if they are malformed. */

@@ -116,7 +116,8 @@ static enum flp_status write_table(struct flp_native_writer *writer, uint32_t ty
 static enum flp_status write_catalog(struct flp_native_writer *writer, bool whole,
                                      struct flp_error *err)
 {
-    static const uint32_t tables[] = { FLP_CHUNK_METADATA, FLP_CHUNK_NAMES, FLP_CHUNK_TRACKS };
+    static const uint32_t tables[] = { FLP_CHUNK_METADATA, FLP_CHUNK_NAMES, FLP_CHUNK_TRACKS,
+                                       FLP_CHUNK_HISTOGRAMS };
     if (!whole && writer->written_revision == writer->catalog->revision)
         return FLP_OK;
     const uint64_t before = writer->bytes_written;

@@ -1,0 +1,114 @@
+#include "analysis/binned_rows.h"
+
+struct merger {
+    struct flp_summary *summary;
+    struct flp_map row_of_stage;
+    FLP_KEYED(struct flp_latency_row) latencies;
+};
+
+static bool index_row(struct merger *merger, size_t index)
+{
+    const uint32_t stage = merger->summary->stages.at[index].stage;
+    struct flp_map_entry *entry = flp_map_insert(&merger->row_of_stage, flp_map_pair(0, stage));
+    if (entry)
+        entry->index = index;
+    return entry != NULL;
+}
+
+static struct flp_stage_row *stage_row(struct merger *merger, uint32_t stage)
+{
+    static const struct flp_histogram no_calls;
+    struct flp_summary *summary = merger->summary;
+    const struct flp_map_entry *entry = flp_map_find(&merger->row_of_stage, flp_map_pair(0, stage));
+    if (entry)
+        return &summary->stages.at[entry->index];
+    struct flp_stage_row *row = flp_array_push(&summary->stages);
+    if (!row)
+        return NULL;
+    *row = (struct flp_stage_row){ .stage = stage, .self = flp_spread_of(&no_calls) };
+    return index_row(merger, summary->stages.count - 1) ? row : NULL;
+}
+
+static void take_calls(struct flp_stage_row *row, uint64_t calls, uint64_t ns)
+{
+    if (calls == 0) /* as from a profiler that was switched off: the events know better */
+        return;
+    if (!row->from_histogram)
+        row->calls = row->total_ns = 0;
+    row->from_histogram = true;
+    row->calls = flp_add_saturating(row->calls, calls);
+    row->self_ns = row->total_ns = flp_add_saturating(row->total_ns, ns);
+    row->self.mean = flp_figure(row->total_ns / row->calls);
+}
+
+static bool take_latency(struct merger *merger, const struct flp_binned *histogram, uint64_t count)
+{
+    if (count == 0)
+        return true;
+    const uint64_t key =
+        flp_map_pair(histogram->stage, histogram->stream << 8 | histogram->measure);
+    struct flp_latency_row *row = flp_keyed_get(&merger->latencies, key);
+    if (row)
+        *row = (struct flp_latency_row){ histogram->stage, histogram->stream, histogram->measure,
+                                         flp_add_saturating(row->samples, count),
+                                         flp_add_saturating(row->total_ns, histogram->sum_ns) };
+    return row != NULL;
+}
+
+static bool take_histogram(struct merger *merger, const struct flp_binned *histogram)
+{
+    if (histogram->measure >= FLP_MEASURES)
+        return true;
+    struct flp_stage_row *row = stage_row(merger, histogram->stage);
+    if (!row)
+        return false;
+    if (histogram->measure == FLP_MEASURE_PROCESS)
+        take_calls(row, flp_binned_count(histogram), histogram->sum_ns);
+    else if (histogram->measure == FLP_MEASURE_OPEN)
+        row->open_ns = histogram->sum_ns;
+    else if (histogram->measure == FLP_MEASURE_CLOSE)
+        row->close_ns = histogram->sum_ns;
+    else
+        return take_latency(merger, histogram, flp_binned_count(histogram));
+    row->open_is_unknown &= histogram->measure != FLP_MEASURE_OPEN;
+    row->close_is_unknown &= histogram->measure != FLP_MEASURE_CLOSE;
+    return true;
+}
+
+/* An input that states such times, but not for this stage, did not see it open or close. */
+static bool doubt_absent_times(struct merger *merger, const struct flp_binned *histogram)
+{
+    struct flp_stage_row *row = stage_row(merger, histogram->stage);
+    if (row) {
+        row->open_is_unknown = row->open_ns == 0;
+        row->close_is_unknown = row->close_ns == 0;
+    }
+    return row != NULL;
+}
+
+static int by_stage(const void *left, const void *right)
+{
+    const struct flp_latency_row *a = left, *b = right;
+    if (a->stage != b->stage)
+        return FLP_COMPARE(a->stage, b->stage);
+    return a->measure != b->measure ? FLP_COMPARE(a->measure, b->measure)
+                                    : FLP_COMPARE(a->stream, b->stream);
+}
+
+bool flp_rows_of_histograms(struct flp_summary *summary, const struct flp_catalog *catalog)
+{
+    struct merger merger = { .summary = summary };
+    bool ok = true;
+    for (size_t i = 0; ok && i < summary->stages.count; i++)
+        ok = index_row(&merger, i);
+    for (size_t i = 0; ok && i < catalog->histograms.count; i++)
+        ok = doubt_absent_times(&merger, &catalog->histograms.at[i]);
+    for (size_t i = 0; ok && i < catalog->histograms.count; i++)
+        ok = take_histogram(&merger, &catalog->histograms.at[i]);
+    summary->latencies.at = merger.latencies.at;
+    summary->latencies.count = summary->latencies.capacity = merger.latencies.count;
+    flp_array_sort(&summary->latencies, by_stage);
+    flp_map_free(&merger.latencies.index);
+    flp_map_free(&merger.row_of_stage);
+    return ok;
+}
