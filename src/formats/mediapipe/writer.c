@@ -1,6 +1,5 @@
 #include "formats/mediapipe/mediapipe.h"
 
-const struct flp_importer flp_mediapipe_importer = { .name = "mediapipe" };
 const struct flp_exporter flp_mediapipe_exporter = { .name = "mediapipe",
                                                      .suffixes = "",
                                                      .purpose = "" };
