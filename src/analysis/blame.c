@@ -81,6 +81,24 @@ static FLP_ALWAYS_INLINE struct flp_piece piece_behind(const struct flp_blame *b
     return (struct flp_piece){ end, cause };
 }
 
+/* The thread that takes an item for a pooled stage may have been idle, while the stage was busy on
+ * another or lacked an input. */
+static FLP_ALWAYS_INLINE struct flp_piece piece_in_stream(const struct flp_blame *blame,
+                                                          uint32_t track, uint32_t stream,
+                                                          int64_t time, int64_t end)
+{
+    const uint32_t consumer = blame->catalog->names.at[stream].traits.to;
+    if (blame->catalog->names.at[consumer].traits.flags & FLP_NAME_POOLED) {
+        const struct flp_moment moment = flp_timelines_of_stage(blame->timelines, consumer, time);
+        end = FLP_MIN(end, moment.end);
+        if (moment.doing == FLP_WORKING)
+            return (struct flp_piece){ end, { FLP_CAUSE_QUEUE, consumer, 0 } };
+        if (moment.doing == FLP_WAITING)
+            return (struct flp_piece){ end, { FLP_CAUSE_HOLD, consumer, 0 } };
+    }
+    return piece_behind(blame, track, stream, time, end);
+}
+
 /* One wait for one consumer. Arrivals at different sinks, or the two halves of a wait at a join,
  * would pull a shared backlog back and forth, so each has its own. */
 struct wait {
@@ -101,7 +119,7 @@ static const struct flp_parts *causes_of_wait(struct flp_blame *blame, const str
         struct flp_piece *piece = flp_array_push(&backlog->pieces);
         if (!piece)
             return NULL;
-        *piece = piece_behind(blame, wait->track, wait->stream, time, wait->end);
+        *piece = piece_in_stream(blame, wait->track, wait->stream, time, wait->end);
         time = piece->end;
     }
     return flp_backlog_slide(backlog, wait->start, wait->end) ? &backlog->totals : NULL;

@@ -206,7 +206,8 @@ static void trim(struct flp_explainer *explainer, int64_t now)
     flp_blame_forget(&explainer->blame);
     /* Far enough off that the walks above cost a fixed amount per event. */
     explainer->trim_at = 2 * timelines->moment_count + timelines->tracks.count +
-                         explainer->journeys.lineage->items.capacity + MIN_MOMENTS_TO_TRIM;
+                         timelines->stages.count + explainer->journeys.lineage->items.capacity +
+                         MIN_MOMENTS_TO_TRIM;
 }
 
 static bool prepare(struct flp_explainer *explainer, int64_t time)
@@ -217,6 +218,8 @@ static bool prepare(struct flp_explainer *explainer, int64_t time)
     return flp_summarizer_prepare(&explainer->summarizer, time) &&
            flp_array_cover(&explainer->timelines.tracks, catalog->tracks.count - 1) &&
            flp_array_cover(&explainer->timelines.takers, catalog->names.count - 1) &&
+           (!catalog->has_pooled_stages ||
+            flp_array_cover(&explainer->timelines.stages, catalog->names.count - 1)) &&
            flp_array_cover(&explainer->journeys.intakes, catalog->names.count - 1) &&
            flp_array_cover(&explainer->journeys.hands, catalog->tracks.count - 1);
 }

@@ -10,7 +10,8 @@ static int by_self_time(const void *left, const void *right)
                                     : FLP_COMPARE(a->stage, b->stage);
 }
 
-static bool add_stages(struct flp_summary *summary, const struct flp_usage *usage)
+static bool add_stages(struct flp_summary *summary, const struct flp_usage *usage,
+                       const struct flp_catalog *catalog)
 {
     for (uint32_t id = 0; id < usage->stages.count; id++) {
         const struct flp_stage_usage *stage = &usage->stages.at[id];
@@ -34,6 +35,12 @@ static bool add_stages(struct flp_summary *summary, const struct flp_usage *usag
             .async_most_open = stage->async.most_open,
             .self = flp_spread_of(&stage->self),
         };
+    }
+    if (catalog->histograms.count && !flp_rows_of_histograms(summary, catalog))
+        return false;
+    for (size_t i = 0; i < summary->stages.count; i++) {
+        struct flp_stage_row *row = &summary->stages.at[i];
+        row->is_pooled = catalog->names.at[row->stage].traits.flags & FLP_NAME_POOLED;
     }
     flp_array_sort(&summary->stages, by_self_time);
     return true;
@@ -102,9 +109,10 @@ static bool add_threads(struct flp_summary *summary, const struct flp_usage *usa
     return true;
 }
 
-bool flp_rows_of_usage(struct flp_summary *summary, const struct flp_usage *usage)
+bool flp_rows_of_usage(struct flp_summary *summary, const struct flp_usage *usage,
+                       const struct flp_catalog *catalog)
 {
-    return add_stages(summary, usage) && add_threads(summary, usage);
+    return add_stages(summary, usage, catalog) && add_threads(summary, usage);
 }
 
 /* A stage whose declaration was lost to damage gets the benefit of the doubt. */
@@ -216,18 +224,9 @@ static bool add_drops(struct flp_summary *summary, const struct flp_flow *flow)
     return true;
 }
 
-static bool add_histograms(struct flp_summary *summary, const struct flp_catalog *catalog)
-{
-    if (catalog->histograms.count == 0)
-        return true;
-    const bool ok = flp_rows_of_histograms(summary, catalog);
-    flp_array_sort(&summary->stages, by_self_time);
-    return ok;
-}
-
 bool flp_rows_of_flow(struct flp_summary *summary, const struct flp_flow *flow,
                       const struct flp_catalog *catalog)
 {
     return add_paths(summary, flow, catalog) && add_sources(summary, flow, catalog) &&
-           add_drops(summary, flow) && add_histograms(summary, catalog);
+           add_drops(summary, flow);
 }

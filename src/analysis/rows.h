@@ -7,8 +7,9 @@
 #include "analysis/summary.h"
 #include "model/catalog.h"
 
-/* Stages and threads. */
-bool flp_rows_of_usage(struct flp_summary *summary, const struct flp_usage *usage);
+/* Stages, their latencies, and threads. */
+bool flp_rows_of_usage(struct flp_summary *summary, const struct flp_usage *usage,
+                       const struct flp_catalog *catalog);
 
 /* Sources, paths and drops. */
 bool flp_rows_of_flow(struct flp_summary *summary, const struct flp_flow *flow,

@@ -167,7 +167,7 @@ enum flp_status flp_summarizer_finish(struct flp_summarizer *summarizer, struct 
             .spans = summarizer->usage.faults,
         },
     };
-    if (!flp_rows_of_usage(out, &summarizer->usage) ||
+    if (!flp_rows_of_usage(out, &summarizer->usage, summarizer->catalog) ||
         !flp_rows_of_flow(out, &summarizer->flow, summarizer->catalog) ||
         !copy_counters(out, summarizer))
         return flp_fail_memory(err);

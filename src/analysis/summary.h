@@ -15,6 +15,7 @@ struct flp_stage_row {
     uint64_t timed_calls; /* those of known length, which `self` describes */
     struct flp_spread self;
     bool from_histogram; /* the calls, their time and its mean are from the input's own histogram */
+    bool is_pooled;      /* see FLP_NAME_POOLED */
     bool open_is_unknown, close_is_unknown;
 };
 

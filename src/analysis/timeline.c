@@ -39,6 +39,34 @@ struct flp_moment flp_timelines_at(struct flp_timelines *timelines, uint32_t tra
     return flp_moment_of(&open);
 }
 
+bool flp_timelines_note_stage(struct flp_timelines *timelines, uint32_t stage, enum flp_doing doing,
+                              int64_t start, int64_t end)
+{
+    struct flp_timeline *timeline = &timelines->stages.at[stage];
+    const size_t count = timeline->moments.count;
+    const int64_t known = count ? timeline->moments.at[count - 1].end : 0;
+    if (!flp_array_reserve(&timeline->moments, count + 2))
+        return false;
+    struct flp_moment *moments = timeline->moments.at;
+    if (known < start)
+        moments[timeline->moments.count++] = (struct flp_moment){ .end = start, .doing = FLP_IDLE };
+    if (known < end)
+        moments[timeline->moments.count++] =
+            (struct flp_moment){ .end = end, .doing = (uint8_t)doing };
+    timelines->moment_count += timeline->moments.count - count;
+    return true;
+}
+
+struct flp_moment flp_timelines_of_stage(struct flp_timelines *timelines, uint32_t stage,
+                                         int64_t time)
+{
+    struct flp_timeline *timeline = &timelines->stages.at[stage];
+    timeline->hint = find(timeline, time);
+    return timeline->hint < timeline->moments.count
+               ? timeline->moments.at[timeline->hint]
+               : (struct flp_moment){ .end = INT64_MAX, .doing = FLP_IDLE };
+}
+
 static void drop_first(struct flp_timelines *timelines, struct flp_timeline *timeline, size_t count)
 {
     timelines->moment_count -= count;
@@ -57,6 +85,8 @@ void flp_timelines_trim(struct flp_timelines *timelines, int64_t time)
 {
     for (size_t i = 0; i < timelines->tracks.count; i++)
         drop_first(timelines, &timelines->tracks.at[i], find(&timelines->tracks.at[i], time));
+    for (size_t i = 0; i < timelines->stages.count; i++)
+        drop_first(timelines, &timelines->stages.at[i], find(&timelines->stages.at[i], time));
     timelines->known_from = FLP_MAX(timelines->known_from, time);
 }
 
@@ -71,5 +101,6 @@ void flp_timelines_free(struct flp_timelines *timelines)
 {
     flp_timelines_clear(timelines);
     free(timelines->tracks.at);
+    free(timelines->stages.at);
     free(timelines->takers.at);
 }

@@ -26,7 +26,8 @@ struct flp_taker {
 /* A zeroed one is empty. */
 struct flp_timelines {
     FLP_ARRAY(struct flp_timeline) tracks;
-    FLP_ARRAY(struct flp_taker) takers; /* by stream: its latest */
+    FLP_ARRAY(struct flp_timeline) stages; /* on any thread; empty unless some stage is pooled */
+    FLP_ARRAY(struct flp_taker) takers;    /* by stream: its latest */
     size_t moment_count;
     int64_t known_from;
 };
@@ -68,6 +69,13 @@ static FLP_ALWAYS_INLINE bool flp_timelines_add(struct flp_timelines *timelines,
  * the track is doing `now`, with no end. */
 struct flp_moment flp_timelines_at(struct flp_timelines *timelines, uint32_t track, int64_t time,
                                    const struct flp_activity *now);
+
+/* The same two for a stage, which `stages` must cover. It is working, waiting for its inputs, or
+ * idle; what is known of it already stands. */
+bool flp_timelines_note_stage(struct flp_timelines *timelines, uint32_t stage, enum flp_doing doing,
+                              int64_t start, int64_t end);
+struct flp_moment flp_timelines_of_stage(struct flp_timelines *timelines, uint32_t stage,
+                                         int64_t time);
 
 /* Forgets what ended by `time`. */
 void flp_timelines_trim(struct flp_timelines *timelines, int64_t time);

@@ -39,6 +39,14 @@ static bool find_share(struct flp_usage *usage, uint32_t track, uint32_t stage)
     return true;
 }
 
+static FLP_ALWAYS_INLINE bool remember(struct flp_timelines *timelines, uint32_t track,
+                                       const struct flp_slice *slice, uint32_t busy_stage)
+{
+    return flp_timelines_add(timelines, track, slice) &&
+           (FLP_LIKELY(timelines->stages.count == 0) || !busy_stage ||
+            flp_timelines_note_stage(timelines, busy_stage, FLP_WORKING, slice->start, slice->end));
+}
+
 static FLP_ALWAYS_INLINE bool charge(struct flp_usage *usage, uint32_t track,
                                      const struct flp_slice *slice)
 {
@@ -50,7 +58,8 @@ static FLP_ALWAYS_INLINE bool charge(struct flp_usage *usage, uint32_t track,
         stage = stage ? stage : slice->on;
         use = use == FLP_USE_BUSY && !stage ? FLP_USE_IDLE : use;
     }
-    if (usage->timelines && ns && !flp_timelines_add(usage->timelines, track, slice))
+    if (usage->timelines && ns &&
+        !remember(usage->timelines, track, slice, use == FLP_USE_BUSY ? stage : 0))
         return false;
     usage->tracks.at[track].ns[use] += ns;
     if (use != FLP_USE_BUSY && use != FLP_USE_BLOCKED)
@@ -178,6 +187,10 @@ static bool take_other(struct flp_usage *usage, const struct flp_event *event)
     case FLP_EVENT_UNTIMED:
         usage->stages.at[event->subject].untimed[FLP_MIN(event->detail, FLP_SPAN_CLOSE)]++;
         return true;
+    case FLP_EVENT_READY:
+        return !usage->timelines || usage->timelines->stages.count == 0 ||
+               flp_timelines_note_stage(usage->timelines, event->subject, FLP_WAITING, 0,
+                                        event->time);
     case FLP_EVENT_TRACK_END:
         end_track(usage, &usage->tracks.at[event->track].activity, event->time);
         return true;

@@ -145,6 +145,18 @@ static void weigh_async_stages(const struct flp_summary *summary, bool overloade
     }
 }
 
+/* A pooled stage can be full while every thread that it hops between has room. */
+static void weigh_pooled_stages(const struct flp_summary *summary, struct flp_verdict *verdict)
+{
+    for (size_t i = 0; i < summary->stages.count; i++) {
+        const struct flp_stage_row *row = &summary->stages.at[i];
+        const double occupied = flp_ratio(row->total_ns, (uint64_t)summary->duration_ns);
+        if (row->is_pooled && occupied > 0 && !(verdict->stage_busy >= occupied) &&
+            !(verdict->thread_busy >= occupied && occupied < BUSY_IF_UNPACED))
+            blame_whole_stage(verdict, row->stage, occupied);
+    }
+}
+
 /* Threads that take turns at a lock or a pool are none of them busy, but their waits name a stage.
  */
 static void weigh_contention(const struct evidence *evidence, struct flp_verdict *verdict)
@@ -177,6 +189,7 @@ struct flp_verdict flp_verdict_of(const struct flp_summary *summary)
     uint64_t busy_ns = 0;
     weigh_threads(&evidence, &verdict, &busy_ns);
     weigh_async_stages(summary, overloaded, &verdict);
+    weigh_pooled_stages(summary, &verdict);
     if (overloaded)
         weigh_contention(&evidence, &verdict);
 

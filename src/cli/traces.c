@@ -171,7 +171,7 @@ int cli_traces_read(struct cli_traces *traces, struct flp_consumer *consumer)
     struct flp_window window;
     flp_window_init(&window, traces->from, traces->to, consumer);
     const bool is_whole = traces->from == 0 && traces->to == FLP_TIME_LIMIT;
-    traces->view.windowed = !is_whole;
+    traces->view.windowed = traces->catalog.is_excerpt = !is_whole;
     struct reading reading = { .traces = traces,
                                .import = { .catalog = &traces->catalog,
                                            .out = is_whole ? consumer : &window.consumer } };

@@ -40,6 +40,7 @@ static bool fill_name(struct flp_catalog *catalog, struct flp_name *name,
         name->kind != declaration->kind || memcmp(&name->traits, &traits, sizeof traits) != 0;
     name->kind = declaration->kind;
     name->traits = traits;
+    catalog->has_pooled_stages |= (traits.flags & FLP_NAME_POOLED) != 0;
     const bool copied = set_text(&name->name, declaration->name, &changed) &&
                         set_text(&name->scope, declaration->scope, &changed) &&
                         set_text(&name->type, declaration->type, &changed);

@@ -68,7 +68,8 @@ struct flp_catalog {
     struct flp_map name_index, key_index;
     uint64_t revision;
     const char *format; /* of the input; NULL until it is known */
-    bool is_excerpt;    /* only a stretch of the events is read, which no histogram describes */
+    bool has_pooled_stages;
+    bool is_excerpt; /* only a stretch of the events is read, which no histogram describes */
 };
 
 enum flp_status flp_catalog_init(struct flp_catalog *catalog, struct flp_error *err);

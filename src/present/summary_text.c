@@ -182,7 +182,8 @@ static void print_counters(struct flp_page *page, const struct flp_summary *summ
     size_t rows = 0;
     for (size_t i = 0; i < summary->counters.count; i++) {
         const struct flp_counter_row *row = &summary->counters.at[i];
-        if (!has_room(view, &rows, OTHER_ROWS))
+        const bool is_minor = summary->counters.count > OTHER_ROWS && row->min == row->max;
+        if ((is_minor && !view->every_row) || !has_room(view, &rows, OTHER_ROWS))
             continue;
         flp_table_text(&table, "%s", flp_view_label(view, row->key));
         flp_table_figure(&table, flp_show_count(row->samples));
@@ -190,7 +191,7 @@ static void print_counters(struct flp_page *page, const struct flp_summary *summ
         flp_table_text(&table, "%.10g", row->max);
         flp_table_text(&table, "%.10g", row->last);
     }
-    print_table(&table, rows);
+    print_table(&table, rows ? summary->counters.count : 0);
 }
 
 void flp_summary_print(struct flp_page *page, const struct flp_summary *summary,

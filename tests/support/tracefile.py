@@ -12,7 +12,7 @@ MAGIC = b"\x89FLOWP\r\n"
 KINDS = ["?", "begin", "end", "worked", "async_begin", "async_end", "wait", "resume", "waited",
          "born", "derived", "joined", "parted", "sent", "received", "done", "dropped", "released",
          "attribute", "counter", "cpu", "gap_begin", "gap_end", "track_end", "break",
-         "scheduled", "instant"]
+         "scheduled", "instant", "untimed", "ready"]
 WAITS = ["other", "clock", "full", "empty", "pool", "device", "join", "paused", "lock"]
 DROPS = ["other", "overflow", "late", "rate", "filter", "flush", "error"]
 STAGE, STREAM, KEY = 1, 2, 3
