@@ -6,10 +6,14 @@ struct merger {
     FLP_KEYED(struct flp_latency_row) latencies;
 };
 
-static bool index_row(struct merger *merger, size_t index)
+/* Where histograms state such times, one that is not stated was not seen. */
+static bool adopt_row(struct merger *merger, size_t index)
 {
-    const uint32_t stage = merger->summary->stages.at[index].stage;
-    struct flp_map_entry *entry = flp_map_insert(&merger->row_of_stage, flp_map_pair(0, stage));
+    struct flp_stage_row *row = &merger->summary->stages.at[index];
+    row->open_is_unknown |= row->open_ns == 0;
+    row->close_is_unknown |= row->close_ns == 0;
+    struct flp_map_entry *entry =
+        flp_map_insert(&merger->row_of_stage, flp_map_pair(0, row->stage));
     if (entry)
         entry->index = index;
     return entry != NULL;
@@ -26,13 +30,11 @@ static struct flp_stage_row *stage_row(struct merger *merger, uint32_t stage)
     if (!row)
         return NULL;
     *row = (struct flp_stage_row){ .stage = stage, .self = flp_spread_of(&no_calls) };
-    return index_row(merger, summary->stages.count - 1) ? row : NULL;
+    return adopt_row(merger, summary->stages.count - 1) ? row : NULL;
 }
 
 static void take_calls(struct flp_stage_row *row, uint64_t calls, uint64_t ns)
 {
-    if (calls == 0) /* as from a profiler that was switched off: the events know better */
-        return;
     if (!row->from_histogram)
         row->calls = row->total_ns = 0;
     row->from_histogram = true;
@@ -43,8 +45,6 @@ static void take_calls(struct flp_stage_row *row, uint64_t calls, uint64_t ns)
 
 static bool take_latency(struct merger *merger, const struct flp_binned *histogram, uint64_t count)
 {
-    if (count == 0)
-        return true;
     const uint64_t key =
         flp_map_pair(histogram->stage, histogram->stream << 8 | histogram->measure);
     struct flp_latency_row *row = flp_keyed_get(&merger->latencies, key);
@@ -55,35 +55,26 @@ static bool take_latency(struct merger *merger, const struct flp_binned *histogr
     return row != NULL;
 }
 
+/* An empty one may be from a profiler that was switched off, so the events know better. */
 static bool take_histogram(struct merger *merger, const struct flp_binned *histogram)
 {
-    if (histogram->measure >= FLP_MEASURES)
+    const uint64_t count = flp_binned_count(histogram);
+    if (histogram->measure >= FLP_MEASURES || count == 0)
         return true;
     struct flp_stage_row *row = stage_row(merger, histogram->stage);
     if (!row)
         return false;
     if (histogram->measure == FLP_MEASURE_PROCESS)
-        take_calls(row, flp_binned_count(histogram), histogram->sum_ns);
+        take_calls(row, count, histogram->sum_ns);
     else if (histogram->measure == FLP_MEASURE_OPEN)
         row->open_ns = histogram->sum_ns;
     else if (histogram->measure == FLP_MEASURE_CLOSE)
         row->close_ns = histogram->sum_ns;
     else
-        return take_latency(merger, histogram, flp_binned_count(histogram));
+        return take_latency(merger, histogram, count);
     row->open_is_unknown &= histogram->measure != FLP_MEASURE_OPEN;
     row->close_is_unknown &= histogram->measure != FLP_MEASURE_CLOSE;
     return true;
-}
-
-/* An input that states such times, but not for this stage, did not see it open or close. */
-static bool doubt_absent_times(struct merger *merger, const struct flp_binned *histogram)
-{
-    struct flp_stage_row *row = stage_row(merger, histogram->stage);
-    if (row) {
-        row->open_is_unknown = row->open_ns == 0;
-        row->close_is_unknown = row->close_ns == 0;
-    }
-    return row != NULL;
 }
 
 static int by_stage(const void *left, const void *right)
@@ -100,9 +91,7 @@ bool flp_rows_of_histograms(struct flp_summary *summary, const struct flp_catalo
     struct merger merger = { .summary = summary };
     bool ok = true;
     for (size_t i = 0; ok && i < summary->stages.count; i++)
-        ok = index_row(&merger, i);
-    for (size_t i = 0; ok && i < catalog->histograms.count; i++)
-        ok = doubt_absent_times(&merger, &catalog->histograms.at[i]);
+        ok = adopt_row(&merger, i);
     for (size_t i = 0; ok && i < catalog->histograms.count; i++)
         ok = take_histogram(&merger, &catalog->histograms.at[i]);
     summary->latencies.at = merger.latencies.at;

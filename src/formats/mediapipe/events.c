@@ -220,12 +220,10 @@ enum flp_status flp_mp_tell(const struct mp_run *run, struct flp_catalog *catalo
                                 .err = err };
     if (!flp_array_cover(&teller.taken_from, run->graph.edges.count))
         return flp_fail_memory(err);
-    if (!out->ignores_attributes) {
-        teller.keys.timestamp = declare_key(&teller, MP_KEY_TIMESTAMP);
-        teller.keys.packet_timestamp = declare_key(&teller, MP_KEY_PACKET_TIMESTAMP);
-        teller.keys.folded = declare_key(&teller, MP_KEY_FOLDED);
-        teller.keys.split = declare_key(&teller, MP_KEY_SPLIT);
-    }
+    teller.keys.timestamp = declare_key(&teller, MP_KEY_TIMESTAMP);
+    teller.keys.packet_timestamp = declare_key(&teller, MP_KEY_PACKET_TIMESTAMP);
+    teller.keys.folded = declare_key(&teller, MP_KEY_FOLDED);
+    teller.keys.split = declare_key(&teller, MP_KEY_SPLIT);
     for (uint32_t id = 1; teller.status == FLP_OK && id < run->marks.count; id++)
         tell_mark(&teller, id);
     if (teller.status == FLP_OK)

@@ -6,7 +6,6 @@
 #include "formats/mediapipe/text.h"
 
 #define SNIFFED_BYTES ((size_t)64 << 10)
-#define MAX_FILE_BYTES ((size_t)INT32_MAX) /* as for any protobuf message */
 
 enum flp_status flp_mp_refuse(const struct mp_file *file, struct flp_bytes place, const char *cause,
                               struct flp_error *err)
@@ -99,7 +98,7 @@ static enum flp_status decode(struct mp_run *run, struct mp_file *file, struct f
 static enum flp_status to_binary(struct flp_bytes content, struct mp_file *file,
                                  struct flp_buffer *binary, struct flp_error *err)
 {
-    if (content.size > MAX_FILE_BYTES)
+    if (content.size > MP_MAX_FILE_BYTES)
         return flp_fail(err, FLP_ERR_LIMIT, "%.256s: a GraphProfile is at most 2 GiB", file->path);
     file->was_text = flp_mp_text_recognizes(content);
     if (file->was_text)
@@ -117,7 +116,7 @@ static enum flp_status read_file(struct flp_input *in, struct flp_import *import
     if (!import->state)
         return flp_fail_memory(err);
     struct flp_bytes content;
-    enum flp_status status = flp_input_peek(in, MAX_FILE_BYTES + 1, &content, err);
+    enum flp_status status = flp_input_peek(in, MP_MAX_FILE_BYTES + 1, &content, err);
     if (status != FLP_OK)
         return status;
     struct mp_file file = { .path = in->path };

@@ -89,6 +89,7 @@ enum mp_event_type {
 #define MP_PRE_STREAM (INT64_MIN + 2)
 #define MP_DEFAULT_BUCKET_US 1000000
 #define MP_DEFAULT_MAX_QUEUE 100
+#define MP_MAX_FILE_BYTES ((size_t)INT32_MAX) /* as for any protobuf message */
 
 /* What the reader puts into the model so that the writer can give it back. The first two are the
  * types of stages that stand for no node. The rest are attributes of the event just before. */

@@ -19,7 +19,7 @@ struct mp_teller {
     FLP_ARRAY(uint32_t) taken_from; /* by edge: the latest output that its node is known to take */
     struct {
         uint32_t timestamp, packet_timestamp, folded, split;
-    } keys;      /* 0 if the consumer ignores attributes */
+    } keys;
     int64_t now; /* the time and track of the next event */
     uint32_t track;
     flp_item spare_items; /* the last that was used */
@@ -36,10 +36,8 @@ static inline void mp_tell(struct mp_teller *teller, struct flp_event event)
 
 static inline void mp_tell_attribute(struct mp_teller *teller, uint32_t key, int64_t value)
 {
-    if (key)
-        mp_tell(teller, (struct flp_event){ .kind = FLP_EVENT_ATTRIBUTE,
-                                            .subject = key,
-                                            .value = (uint64_t)value });
+    mp_tell(teller, (struct flp_event){
+                        .kind = FLP_EVENT_ATTRIBUTE, .subject = key, .value = (uint64_t)value });
 }
 
 /* The item that a call starts on: the input that came last. 0 if it has none. */
