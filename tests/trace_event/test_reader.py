@@ -54,6 +54,7 @@ class Files(Reading):
         forms = [
             array, whole, lines, array[:-1], array[:-1] + ",\n", array[:-1] + ",]",
             "[{}," + array[1:], json.dumps(as_strings), whole.replace("\n", "\r\n"),
+            json.dumps([{**NESTED[0], "pid": 1.0, "tid": "1"}, NESTED[1]]),
             whole.replace('"ph":', '"p\\u0068" :'), gzip.compress(whole.encode()),
             f'[INFO] [12] {{x}}\n{{"level": "info"}}\nresult: {whole}\n[INFO] done {{',
             "noise\n" * 100_000 + array, lines.replace("\n", "\nnoise\n"),
@@ -74,6 +75,12 @@ class Files(Reading):
         self.given(json.dumps({"traceEvents": NESTED})[:-1])
         self.assertRegex(self.flowprof("summary", self.trace, status=3).stderr,
                          r"trace.json: line 1, byte \d+: the file is cut short")
+
+    def test_an_event_without_a_time_is_not_lost_in_silence(self):
+        self.given(json.dumps(NESTED)[:-1] + ',\n{"ph": "X", "dur": 1}, {"ph": "B", "ts": null}]')
+        self.assertEqual(self.stages(status=3), NESTED_FIGURES)
+        self.assertIn("line 2: an event has no `ts`; 2 such",
+                      self.flowprof("summary", self.trace, status=3).stderr)
 
     def test_errors_give_the_place_and_the_cause(self):
         good = json.dumps(NESTED[0])
@@ -160,15 +167,15 @@ class Spans(Reading):
 
     def test_spans_without_both_ends_are_no_calls_and_no_stall(self):
         self.given([event("E", "stray", 0), event("B", "open", 1), span("a", 2, 1),
-                    event("X", "endless", 2), span("negative", 2, -1), {"ph": "X", "dur": 1},
+                    event("X", "endless", 2), span("negative", 2, -1),
                     span("a", 5_000_000, 1, tid=2), event("E", "stray", 5_000_000.5, tid=2)])
         summary, notes = self.summary(), self.metadata()
         self.assertEqual(self.stages(), {"a": (2, 2 * US, 2 * US)})
         self.assertEqual(summary["health"]["unfinished_spans"], 3)
         self.assertNotEqual(summary["verdict"], "stalled")
         self.assertEqual([notes[f"trace_event.{key}"] for key in
-                          ("stray_ends", "unclosed_begins", "without_dur", "without_ts")],
-                         ["2", "1", "2", "1"])
+                          ("stray_ends", "unclosed_begins", "without_dur")],
+                         ["2", "1", "2"])
 
     def test_shuffled_trees_keep_their_self_times(self):
         chance = random.Random(4)
@@ -217,8 +224,10 @@ class Spans(Reading):
         self.given([span("a", 0, 10), span("", 2, 3, cat="flowprof.wait", args={"reason": "full"}),
                     span("a", 10, 2, cat="flowprof.close"), span("a", 20, 1, cat="flowprof.open"),
                     span("", 13, 2, cat="flowprof.gap", args={"lost_events": 7}),
-                    span("a", 30, 5, cat="flowprof.unfinished")])
+                    span("a", 30, 5, cat="flowprof.unfinished"),
+                    span("request", 0, 40, tid=2, cat="flowprof.async")])
         summary = self.summary()
+        self.assertEqual(len(summary["threads"]), 1)
         row = named(summary["stages"], "a")
         self.assertEqual([row[key] for key in ("calls", "self_ns", "close_ns", "open_ns")],
                          [1, 7 * US, 2 * US, 1 * US])

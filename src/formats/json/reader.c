@@ -20,21 +20,26 @@ static const uint8_t *stop(struct flp_json_reader *json, enum flp_status status)
     return nothing;
 }
 
+uint64_t flp_json_line(const struct flp_json_reader *json)
+{
+    return flp_input_line(json->in, (size_t)(json->at - json->start));
+}
+
 void flp_json_fail(struct flp_json_reader *json, enum flp_status status, const char *format, ...)
 {
     if (json->status != FLP_OK)
         return;
-    char cause[256];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(cause, sizeof cause, format, args);
-    va_end(args);
-    char byte[32] = "";
-    if (json->in->encoding == FLP_ENCODING_BYTES)
-        snprintf(byte, sizeof byte, ", byte %" PRIu64, flp_json_offset(json));
-    if (json->err)
+    if (json->err) {
+        char cause[256], byte[32] = "";
+        va_list args;
+        va_start(args, format);
+        vsnprintf(cause, sizeof cause, format, args);
+        va_end(args);
+        if (json->in->encoding == FLP_ENCODING_BYTES)
+            snprintf(byte, sizeof byte, ", byte %" PRIu64, flp_json_offset(json));
         flp_error_set(json->err, "%.256s: line %" PRIu64 "%s: %s", json->in->path,
-                      flp_input_line(json->in, (size_t)(json->at - json->start)), byte, cause);
+                      flp_json_line(json), byte, cause);
+    }
     stop(json, status);
 }
 

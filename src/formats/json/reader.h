@@ -104,6 +104,9 @@ static inline uint64_t flp_json_offset(const struct flp_json_reader *json)
                                   : json->stopped_at;
 }
 
+/* The line of the next byte. It takes time, so it is for messages. */
+uint64_t flp_json_line(const struct flp_json_reader *json);
+
 /* Makes the caller's own complaint the reader's error, unless it has one already:
  * "trace.json: line 3, byte 120: ...". For UTF-16 it gives only the line. */
 void flp_json_fail(struct flp_json_reader *json, enum flp_status status, const char *format, ...)

@@ -146,6 +146,8 @@ static enum flp_status take_own(const struct arrival *in, struct flp_bytes categ
         flp_decimal_unsigned(find_arg(in->event, "lost_events"), &lost);
         return add_row(in, FLP_TE_GAP, end, lost);
     }
+    if (flp_json_is(category, OWN_PREFIX "async"))
+        return take_slice(in, FLP_TE_SPAN | FLP_SPAN_DETACHED, end);
     if (flp_json_is(category, OWN_PREFIX "unfinished"))
         return take_slice(in, FLP_TE_SPAN | FLP_SPAN_DETACHED, FLP_SPAN_UNENDED);
     return take_slice(in,

@@ -4,6 +4,7 @@
 #include "formats/json/scan.h"
 #include "formats/trace_event/detect.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define NS_DIGITS_IN_US 3
@@ -12,7 +13,8 @@ struct parser {
     struct flp_json_reader json;
     struct flp_te_listener *listener;
     struct flp_buffer args;
-    struct flp_error complaint; /* the listener's, which has yet to get its place */
+    uint64_t timeless, first_timeless_line; /* events that need a time and have none */
+    struct flp_error complaint;             /* the listener's, which has yet to get its place */
 };
 
 static void check(struct parser *parser, enum flp_status status)
@@ -114,6 +116,21 @@ static FLP_ALWAYS_INLINE uint32_t read_symbol(struct parser *parser, const char 
     return flp_symbol_of(&parser->listener->symbols, read_text(parser, field));
 }
 
+/* Tools that pass a table through floating point write the id 7 as 7.0. */
+static FLP_ALWAYS_INLINE struct flp_bytes without_point_zero(struct flp_bytes text)
+{
+    uint64_t number;
+    if (FLP_UNLIKELY(text.size > 2 && memcmp(text.data + text.size - 2, ".0", 2) == 0) &&
+        flp_decimal_unsigned((struct flp_bytes){ text.data, text.size - 2 }, &number))
+        text.size -= 2;
+    return text;
+}
+
+static FLP_ALWAYS_INLINE uint32_t read_owner(struct parser *parser, const char *field)
+{
+    return flp_symbol_of(&parser->listener->symbols, without_point_zero(read_text(parser, field)));
+}
+
 static FLP_ALWAYS_INLINE int64_t read_time(struct parser *parser, const char *field)
 {
     const struct flp_bytes text = read_text(parser, field);
@@ -148,7 +165,7 @@ static bool parse_hexadecimal(struct flp_bytes text, uint64_t *number)
 /* 10, "10" and "0xa" are one id. False if there is none. */
 static bool read_id(struct parser *parser, const char *field, uint64_t *id)
 {
-    const struct flp_bytes text = read_text(parser, field);
+    const struct flp_bytes text = without_point_zero(read_text(parser, field));
     if (!flp_decimal_unsigned(text, id) && !parse_hexadecimal(text, id))
         *id = flp_hash(FLP_HASH_SEED, text);
     return text.size > 0;
@@ -186,9 +203,9 @@ static FLP_ALWAYS_INLINE void read_field(struct parser *parser, struct flp_bytes
     else if (flp_json_is(key, "bp"))
         event->binds_enclosing = flp_json_is(read_text(parser, "bp"), "e");
     else if (flp_json_is(key, "pid"))
-        event->pid = read_symbol(parser, "pid");
+        event->pid = read_owner(parser, "pid");
     else if (flp_json_is(key, "tid"))
-        event->tid = read_symbol(parser, "tid");
+        event->tid = read_owner(parser, "tid");
     else if (flp_json_is(key, "cat"))
         event->cat = read_symbol(parser, "cat");
     else if (flp_json_is(key, "dur"))
@@ -224,8 +241,12 @@ static void read_event(struct parser *parser)
     for (struct flp_bytes key; flp_json_next_member(&parser->json, &key);)
         read_field(parser, key, &event);
     event.args = flp_buffer_bytes(&parser->args);
-    if (is_sound(parser))
-        check(parser, parser->listener->event(parser->listener, &event, &parser->complaint));
+    if (!is_sound(parser))
+        return;
+    const bool lacks_time = event.ts == FLP_UNKNOWN && event.phase && event.phase != 'M';
+    if (FLP_UNLIKELY(lacks_time) && parser->timeless++ == 0)
+        parser->first_timeless_line = flp_json_line(&parser->json);
+    check(parser, parser->listener->event(parser->listener, &event, &parser->complaint));
 }
 
 /* A comma may follow the last event. So that a program can write as it goes, the format also lets
@@ -323,5 +344,11 @@ enum flp_status flp_te_parse(struct flp_input *in, struct flp_te_listener *liste
         status = read_trace(&parser, in, form, false, err);
     flp_buffer_free(&parser.args);
     struct flp_bytes rest; /* the search keeps quiet about a failure to read */
-    return status == FLP_OK ? flp_input_peek(in, 1, &rest, err) : status;
+    if (status == FLP_OK)
+        status = flp_input_peek(in, 1, &rest, err);
+    if (status == FLP_OK && parser.timeless)
+        return flp_fail(err, FLP_ERR_DAMAGED,
+                        "%.256s: line %" PRIu64 ": an event has no `ts`; %" PRIu64 " such left out",
+                        in->path, parser.first_timeless_line, parser.timeless);
+    return status;
 }
