@@ -32,6 +32,7 @@ static size_t file_count;
 /* The first `requested` files are the loaders' queue. */
 static size_t requested;
 static atomic_size_t next_to_load;
+static sem_t quit;
 
 static struct file *add_file(const char *path)
 {
@@ -69,6 +70,9 @@ static void *run_loader(void *name)
     pthread_setname_np(pthread_self(), name);
     for (size_t i; (i = atomic_fetch_add(&next_to_load, 1)) < requested;)
         load(&files[i]);
+    flp_wait(FLP_WAIT_EMPTY, 0);
+    sem_wait(&quit);
+    flp_resume();
     return NULL;
 }
 
@@ -148,6 +152,7 @@ int main(int argc, char **argv)
     }
     include_folder = argv[1];
     request(argv + 2, (size_t)argc - 2);
+    sem_init(&quit, 0, 0);
     static char names[LOADERS][16] = { "loader-0", "loader-1" };
     pthread_t loaders[LOADERS];
     for (int i = 0; i < LOADERS; i++) {
@@ -157,6 +162,8 @@ int main(int argc, char **argv)
         }
     }
     run_main_loop();
+    for (int i = 0; i < LOADERS; i++)
+        sem_post(&quit);
     for (int i = 0; i < LOADERS; i++)
         pthread_join(loaders[i], NULL);
     for (size_t i = 0; i < file_count; i++)

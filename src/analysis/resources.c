@@ -272,7 +272,7 @@ static bool take_loader(struct flp_resources *out, uint32_t id)
     struct flp_loader_row *row = flp_array_push(&out->loaders);
     if (!row)
         return false;
-    row->track = id;
+    row->thread = out->log->catalog->tracks.at[id].name;
     for (size_t i = 0; i < track->contexts.count; i++) {
         const struct flp_context *context = &track->contexts.at[i];
         row->loads += context->role == FLP_ROLE_LOAD;
@@ -289,6 +289,13 @@ static int by_start(const void *left, const void *right)
     return FLP_COMPARE(a ? a->start : -1, b ? b->start : -1);
 }
 
+static int by_busy_time(const void *left, const void *right)
+{
+    const struct flp_loader_row *a = left, *b = right;
+    return a->busy_ns != b->busy_ns ? FLP_COMPARE(b->busy_ns, a->busy_ns)
+                                    : strcmp(a->thread, b->thread);
+}
+
 static bool take_threads(struct flp_resources *out)
 {
     struct flp_map rows = { 0 };
@@ -302,6 +309,7 @@ static bool take_threads(struct flp_resources *out)
     }
     flp_map_free(&rows);
     flp_array_sort(&out->iterations, by_start);
+    flp_array_sort(&out->loaders, by_busy_time);
     return ok;
 }
 
@@ -329,7 +337,8 @@ enum flp_status flp_resources_analyze(struct flp_resources *out, const struct fl
 
 double flp_loader_use(const struct flp_resources *resources, const struct flp_loader_row *loader)
 {
-    return resources->period_ns > 0 ? (double)loader->busy_ns / (double)resources->period_ns : NAN;
+    const bool is_known = resources->period_ns > 0 && loader->busy_ns != FLP_UNKNOWN;
+    return is_known ? (double)loader->busy_ns / (double)resources->period_ns : NAN;
 }
 
 void flp_resources_free(struct flp_resources *resources)

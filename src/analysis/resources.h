@@ -45,7 +45,7 @@ struct flp_reload_row {
 };
 
 struct flp_loader_row {
-    uint32_t track;
+    const char *thread;
     uint64_t loads;
     int64_t busy_ns;
 };
@@ -57,7 +57,7 @@ struct flp_resources {
     FLP_ARRAY(struct flp_type_row) types;           /* most own time first */
     FLP_ARRAY(struct flp_iteration_row) iterations; /* in time order */
     FLP_ARRAY(struct flp_reload_row) reloads;       /* most time first */
-    FLP_ARRAY(struct flp_loader_row) loaders;
+    FLP_ARRAY(struct flp_loader_row) loaders;       /* busiest first */
     int64_t period_ns; /* from the start of the first step to the end of the last */
     uint64_t failed, unfinished;
 };

@@ -124,10 +124,10 @@ static void write_reload(struct flp_json *json, const struct flp_reload_row *row
 }
 
 static void write_loader(struct flp_json *json, const struct flp_loader_row *row,
-                         const struct flp_resources *resources, const struct flp_view *view)
+                         const struct flp_resources *resources)
 {
     flp_json_open(json, NULL, '{');
-    flp_json_text(json, "thread", view->catalog->tracks.at[row->track].name);
+    flp_json_text(json, "thread", row->thread);
     flp_json_count(json, "loads", row->loads);
     flp_json_figure(json, "busy_ns", row->busy_ns);
     flp_json_real(json, "use", flp_loader_use(resources, row));
@@ -164,7 +164,7 @@ void flp_resources_write_json(FILE *out, const struct flp_resources *resources,
     flp_json_close(&json, ']');
     flp_json_open(&json, "loaders", '[');
     for (size_t i = 0; i < resources->loaders.count; i++)
-        write_loader(&json, &resources->loaders.at[i], resources, view);
+        write_loader(&json, &resources->loaders.at[i], resources);
     flp_json_close(&json, ']');
     flp_json_close(&json, '}');
 }

@@ -283,7 +283,7 @@ static void print_loaders(struct flp_page *page, const struct flp_resources *res
     const size_t shown = rows_to_show(view, resources->loaders.count);
     for (size_t i = 0; i < shown; i++) {
         const struct flp_loader_row *row = &resources->loaders.at[i];
-        flp_table_text(&table, "%s", view->catalog->tracks.at[row->track].name);
+        flp_table_text(&table, "%s", row->thread);
         add_count(&table, row->loads);
         add_ns(&table, row->busy_ns);
         flp_table_figure(&table, flp_show_percent(flp_loader_use(resources, row)));
@@ -291,15 +291,22 @@ static void print_loaders(struct flp_page *page, const struct flp_resources *res
     print_table(&table, resources->loaders.count - shown);
 }
 
-void flp_resources_print(struct flp_page *page, const struct flp_resources *resources,
+static void print_tables(struct flp_page *page, const struct flp_resources *resources,
                          const struct flp_view *view)
 {
-    flp_resources_say_verdict(page, resources);
     print_resources(page, resources, view);
     print_types(page, resources, view);
     print_iterations(page, resources, view);
     print_holdups(page, resources, view);
     print_reloads(page, resources, view);
     print_loaders(page, resources, view);
+}
+
+void flp_resources_print(struct flp_page *page, const struct flp_resources *resources,
+                         const struct flp_view *view)
+{
+    flp_resources_say_verdict(page, resources);
+    if (resources->rows.count || resources->iterations.count)
+        print_tables(page, resources, view);
     flp_resources_say_health(page, resources, view);
 }

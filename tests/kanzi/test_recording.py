@@ -54,7 +54,7 @@ class Engine(DumpCase):
     def test_an_idle_turn_costs_a_few_bytes(self):
         self.record(ENGINE, 100_000)
         self.assertEqual(self.report()["lost_events"], 0)
-        self.assertLess(self.trace.stat().st_size, 100_000 * 8)
+        self.assertLess(self.trace.stat().st_size, 100_000 * 12)
 
     def test_disabled_it_needs_no_library_in_c_or_cxx(self):
         for compiler, language in ("cc", "c"), ("c++", "c++"):

@@ -50,6 +50,11 @@ class Scene(DumpCase):
         self.assertEqual((busy["loads"], busy["busy_ns"]), (2, 2940))
         self.assertAlmostEqual(busy["use"], 2940 / (9220 - 1010))
 
+    def test_the_order_of_threads_means_nothing(self):
+        tree, before = scene(), self.report()
+        tree["ThreadContexts"] = dict(reversed(tree["ThreadContexts"].items()))
+        self.assertEqual(self.report(tree), before)
+
     def test_everything_survives_a_trip(self):
         before = self.report()
         self.convert("flowprof")

@@ -9,8 +9,9 @@ struct emitter {
     struct flp_event_list events;
     enum flp_status status; /* the first failure sticks */
     struct flp_error *err;
-    uint32_t track_before; /* a thread's track is this plus its reference */
-    int64_t start, end;    /* of the dump */
+    uint32_t track_before;            /* a thread's track is this plus its reference */
+    uint32_t keys[FLP_RESOURCE_KEYS]; /* in the catalog, once they are used */
+    int64_t start, end;               /* of the dump */
     bool has_open_scopes;
 };
 
@@ -26,6 +27,13 @@ static uint32_t key_called(struct emitter *emitter, const char *name)
 {
     return declare(emitter,
                    (struct flp_declaration){ .kind = FLP_NAME_KEY, .name = flp_bytes_of(name) });
+}
+
+static uint32_t key_for(struct emitter *emitter, enum flp_resource_key key)
+{
+    if (!emitter->keys[key])
+        emitter->keys[key] = key_called(emitter, flp_resource_key_name(key));
+    return emitter->keys[key];
 }
 
 static uint32_t stage_of(struct emitter *emitter, const struct kanzi_context *context)
@@ -70,14 +78,13 @@ static struct flp_event end_of(const struct emitter *emitter, const struct kanzi
     return at;
 }
 
-static void emit_text(struct emitter *emitter, struct flp_event at, const char *key,
-                      kanzi_text text)
+static void emit_text(struct emitter *emitter, struct flp_event at, uint32_t key, kanzi_text text)
 {
     const struct flp_bytes bytes = flp_bytes_of(kanzi_text_at(emitter->dump, text));
     at.data = bytes.data;
     at.value = bytes.size;
     at.detail = FLP_VALUE_TEXT;
-    emit(emitter, at, FLP_EVENT_ATTRIBUTE, key_called(emitter, key), 0);
+    emit(emitter, at, FLP_EVENT_ATTRIBUTE, key, 0);
 }
 
 static void emit_values(struct emitter *emitter, struct flp_event at,
@@ -88,10 +95,9 @@ static void emit_values(struct emitter *emitter, struct flp_event at,
             continue;
         at.value = values->at[key];
         if (kanzi_key_is_text(key))
-            emit_text(emitter, at, flp_resource_key_name(key), at.value);
+            emit_text(emitter, at, key_for(emitter, key), at.value);
         else
-            emit(emitter, at, FLP_EVENT_ATTRIBUTE, key_called(emitter, flp_resource_key_name(key)),
-                 0);
+            emit(emitter, at, FLP_EVENT_ATTRIBUTE, key_for(emitter, key), 0);
     }
 }
 
@@ -154,7 +160,7 @@ static void begin_context(struct emitter *emitter, const struct kanzi_context *c
     emit_values(emitter, at, &values);
     for (size_t i = 0; i < context->extra_count; i++) {
         const struct kanzi_extra *extra = &dump->extras.at[context->first_extra + i];
-        emit_text(emitter, at, kanzi_text_at(dump, extra->key), extra->value);
+        emit_text(emitter, at, key_called(emitter, kanzi_text_at(dump, extra->key)), extra->value);
     }
     if (context->role == FLP_ROLE_STALL)
         emit(emitter, at, FLP_EVENT_WAIT, 0, 0);
@@ -221,7 +227,7 @@ static enum flp_resource_key mark_of(const char *thread_name)
 
 static void emit_instant(struct emitter *emitter, struct flp_event at, enum flp_resource_key key)
 {
-    emit(emitter, at, FLP_EVENT_INSTANT, key_called(emitter, flp_resource_key_name(key)), 0);
+    emit(emitter, at, FLP_EVENT_INSTANT, key_for(emitter, key), 0);
 }
 
 static void add_track(struct emitter *emitter, const struct kanzi_thread *thread)
