@@ -10,6 +10,18 @@ static int by_self_time(const void *left, const void *right)
                                     : FLP_COMPARE(a->stage, b->stage);
 }
 
+static int threads_first(const void *left, const void *right)
+{
+    const struct flp_stage_row *a = left, *b = right;
+    const int order = FLP_COMPARE(a->async_most_open > 0, b->async_most_open > 0);
+    return order ? order : by_self_time(a, b);
+}
+
+void flp_rows_put_threads_first(struct flp_summary *summary)
+{
+    flp_array_sort(&summary->stages, threads_first);
+}
+
 static bool add_stages(struct flp_summary *summary, const struct flp_usage *usage,
                        const struct flp_catalog *catalog)
 {

@@ -11,6 +11,9 @@
 bool flp_rows_of_usage(struct flp_summary *summary, const struct flp_usage *usage,
                        const struct flp_catalog *catalog);
 
+/* In a profile, asynchronous spans mostly repeat time that threads have spent, so they go last. */
+void flp_rows_put_threads_first(struct flp_summary *summary);
+
 /* Sources, paths and drops. */
 bool flp_rows_of_flow(struct flp_summary *summary, const struct flp_flow *flow,
                       const struct flp_catalog *catalog);

@@ -2,6 +2,7 @@
 
 #include "analysis/rows.h"
 #include "analysis/verdict.h"
+#include "model/features.h"
 
 static void reach(struct flp_summarizer *summarizer, int64_t time)
 {
@@ -171,7 +172,10 @@ enum flp_status flp_summarizer_finish(struct flp_summarizer *summarizer, struct 
         !flp_rows_of_flow(out, &summarizer->flow, summarizer->catalog) ||
         !copy_counters(out, summarizer))
         return flp_fail_memory(err);
-    out->verdict = flp_verdict_of(out);
+    const bool is_profile = flp_catalog_metadata(summarizer->catalog, FLP_FEATURE_WAITS) != NULL;
+    if (is_profile)
+        flp_rows_put_threads_first(out);
+    out->verdict = is_profile ? flp_verdict_of_profile(out) : flp_verdict_of(out);
     return FLP_OK;
 }
 

@@ -78,6 +78,7 @@ enum flp_verdict_kind {
     FLP_VERDICT_NO_WORK,  /* no stage recorded any */
     FLP_VERDICT_LIMITED,  /* `stage` is the bottleneck */
     FLP_VERDICT_STALLED,  /* the trace ends with `stage` stuck in a call */
+    FLP_VERDICT_PROFILE,  /* work cannot be told from waiting; `stage` has most self time */
     FLP_VERDICT_KEEPS_UP, /* paced, and on schedule */
     FLP_VERDICT_ELSEWHERE /* neither paced nor limited by anything recorded */
 };

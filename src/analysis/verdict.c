@@ -211,3 +211,20 @@ struct flp_verdict flp_verdict_of(const struct flp_summary *summary)
     }
     return verdict;
 }
+
+struct flp_verdict flp_verdict_of_profile(const struct flp_summary *summary)
+{
+    struct flp_verdict verdict = { .thread_busy = NAN, .stage_busy = NAN };
+    if (summary->stages.count == 0)
+        return verdict;
+    const struct flp_stage_row *top = &summary->stages.at[0];
+    uint64_t all_ns = 0;
+    for (size_t i = 0; i < summary->stages.count; i++)
+        if (!summary->stages.at[i].async_most_open == !top->async_most_open)
+            all_ns = flp_add_saturating(all_ns, summary->stages.at[i].self_ns);
+    verdict.kind = FLP_VERDICT_PROFILE;
+    verdict.stage = top->stage;
+    verdict.stage_ns = top->self_ns;
+    verdict.stage_busy = flp_ratio(top->self_ns, all_ns);
+    return verdict;
+}

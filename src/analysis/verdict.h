@@ -13,4 +13,7 @@ bool flp_is_silence(int64_t ns, const struct flp_rate *births, int64_t duration_
 /* From a summary's rows. */
 struct flp_verdict flp_verdict_of(const struct flp_summary *summary);
 
+/* For a trace that marks no waits, where every thread in a span looks busy. */
+struct flp_verdict flp_verdict_of_profile(const struct flp_summary *summary);
+
 #endif

@@ -27,6 +27,7 @@ struct flp_importer {
      * deliver the events after the last file, and one to free the state. */
     enum flp_status (*deliver)(struct flp_import *import, struct flp_error *err);
     void (*free_state)(void *state);
+    bool unmarked_waits; /* its spans may include waiting, unless flowprof recorded them */
 };
 
 struct flp_export {

@@ -9,6 +9,7 @@
 #include "formats/pprof/writer.h"
 #include "formats/trace_event/reader.h"
 #include "formats/trace_event/writer.h"
+#include "model/features.h"
 
 /* The first match wins: exact magic numbers come before guesses. */
 static const struct flp_importer *const importers[] = {
@@ -36,7 +37,7 @@ const struct flp_exporter *flp_exporter_at(size_t index)
 const struct flp_importer *flp_importer_for(struct flp_input *in)
 {
     for (size_t i = 0; i < FLP_COUNT(importers); i++)
-        if (importers[i]->recognizes && importers[i]->recognizes(in))
+        if (importers[i]->recognizes(in))
             return importers[i];
     return NULL;
 }
@@ -82,6 +83,15 @@ void flp_import_free(struct flp_import *import)
     import->state = NULL;
 }
 
+/* Fails only for want of memory. */
+static bool note_unmarked_waits(const struct flp_import *import)
+{
+    return !import->importer->unmarked_waits ||
+           flp_catalog_metadata(import->catalog, FLP_FEATURE_CLOCK) ||
+           flp_catalog_set_metadata(import->catalog, flp_bytes_of(FLP_FEATURE_WAITS),
+                                    flp_bytes_of("unmarked"), NULL) == FLP_OK;
+}
+
 enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
                                 const struct flp_importer *importer, struct flp_error *err)
 {
@@ -98,6 +108,8 @@ enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
     if (!import->catalog->format)
         import->catalog->format = importer->name;
     status = importer->read(in, import, err);
+    if (!note_unmarked_waits(import))
+        return flp_fail_memory(err);
     if (status == FLP_OK && in->broken)
         return flp_fail_at(err, FLP_ERR_DAMAGED, in->path, in->offset,
                            "the compression is damaged or cut short here");

@@ -6,13 +6,11 @@ static void write_verdict(struct flp_json *json, const struct flp_verdict *verdi
                           const struct flp_view *view)
 {
     static const char *const kinds[] = {
-        [FLP_VERDICT_NO_WORK] = "no_work",
-        [FLP_VERDICT_LIMITED] = "limited",
-        [FLP_VERDICT_STALLED] = "stalled",
-        [FLP_VERDICT_KEEPS_UP] = "keeps_up",
-        [FLP_VERDICT_ELSEWHERE] = "limited_elsewhere",
+        [FLP_VERDICT_NO_WORK] = "no_work",   [FLP_VERDICT_LIMITED] = "limited",
+        [FLP_VERDICT_STALLED] = "stalled",   [FLP_VERDICT_PROFILE] = "unjudged",
+        [FLP_VERDICT_KEEPS_UP] = "keeps_up", [FLP_VERDICT_ELSEWHERE] = "limited_elsewhere",
     };
-    const char *stage = isnan(verdict->thread_busy) ? NULL : flp_view_label(view, verdict->stage);
+    const char *stage = isnan(verdict->stage_busy) ? NULL : flp_view_label(view, verdict->stage);
     flp_json_text(json, "verdict", kinds[verdict->kind]);
     flp_json_text(json, "bottleneck",
                   verdict->kind == FLP_VERDICT_LIMITED || verdict->kind == FLP_VERDICT_STALLED
@@ -46,6 +44,7 @@ static void write_stage(struct flp_json *json, const struct flp_stage_row *row,
     flp_json_figure(json, "max_ns", row->self.max);
     write_time(json, "open_ns", row->open_ns, !row->open_is_unknown);
     write_time(json, "close_ns", row->close_ns, !row->close_is_unknown);
+    flp_json_bool(json, "asynchronous", row->async_most_open > 0);
     flp_json_text(json, "type", *name->type ? name->type : NULL);
     flp_json_text(json, "scope", *name->scope ? name->scope : NULL);
     flp_json_close(json, '}');

@@ -63,6 +63,18 @@ static void say_unlimited(struct flp_page *page, const struct flp_verdict *verdi
                      flp_show_percent(verdict->thread_busy).text, stage);
 }
 
+static void say_profile(struct flp_page *page, const struct flp_summary *summary,
+                        const struct flp_view *view)
+{
+    const struct flp_stage_row *top = &summary->stages.at[0];
+    flp_page_say(page, FLP_BOLD, "Most time goes to `%s`: %s in %s call%s, %s of all self time.",
+                 flp_view_label(view, top->stage), flp_show_ns(flp_figure(top->self_ns)).text,
+                 flp_show_count(top->calls).text, flp_plural(top->calls),
+                 flp_show_percent(summary->verdict.stage_busy).text);
+    flp_page_say(page, FLP_DIM,
+                 "The input does not tell waiting from work, so no bottleneck is named.");
+}
+
 static void say_lag(struct flp_page *page, const struct flp_summary *summary,
                     const struct flp_view *view)
 {
@@ -142,6 +154,8 @@ void flp_verdict_print(struct flp_page *page, const struct flp_summary *summary,
     const struct flp_verdict *verdict = &summary->verdict;
     if (verdict->kind == FLP_VERDICT_STALLED)
         flp_stall_print(page, summary, view);
+    else if (verdict->kind == FLP_VERDICT_PROFILE)
+        say_profile(page, summary, view);
     else if (verdict->kind == FLP_VERDICT_LIMITED)
         say_limited(page, summary, flp_view_label(view, verdict->stage));
     else if (verdict->kind != FLP_VERDICT_NO_WORK)

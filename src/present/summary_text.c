@@ -110,7 +110,8 @@ static void print_stages(struct flp_page *page, const struct flp_summary *summar
         const struct flp_stage_row *row = &summary->stages.at[i];
         if (!flp_view_shows_stage(view, row->stage) || !has_room(view, &rows, STAGE_ROWS))
             continue;
-        flp_table_text(&table, "%s", flp_view_label(view, row->stage));
+        flp_table_text(&table, "%s%s", flp_view_label(view, row->stage),
+                       row->async_most_open ? " (async)" : "");
         flp_table_figure(&table, flp_show_count(row->calls));
         flp_table_figure(&table, time_of_calls(row, row->self_ns));
         flp_table_figure(&table, flp_show_ns(row->from_histogram ? row->self.mean : FLP_UNKNOWN));
@@ -149,10 +150,13 @@ static void print_threads(struct flp_page *page, const struct flp_summary *summa
                           const struct flp_view *view)
 {
     static const struct flp_table_column columns[] = {
-        { "thread", FLP_TEXT },      { "busy", 0 },
-        { "blocked", FLP_OPTIONAL }, { "paced", FLP_OPTIONAL },
-        { "idle", FLP_OPTIONAL },    { "mostly in", FLP_TEXT },
-        { "tid", FLP_OPTIONAL },
+        { "thread", FLP_TEXT },
+        { "busy", 0 },
+        { "blocked", FLP_OPTIONAL },
+        { "paced", FLP_OPTIONAL },
+        { "idle", FLP_OPTIONAL },
+        { "mostly in", FLP_TEXT },
+        { "tid", FLP_OPTIONAL | FLP_IF_KNOWN },
     };
     struct flp_table table = FLP_TABLE(page, columns);
     size_t rows = 0;
@@ -161,12 +165,18 @@ static void print_threads(struct flp_page *page, const struct flp_summary *summa
         const struct flp_track *track = &view->catalog->tracks.at[row->track];
         if (!has_room(view, &rows, THREAD_ROWS))
             continue;
-        flp_table_text(&table, "%s", track->name);
+        flp_table_text(&table, "%s",
+                       *track->name      ? track->name
+                       : *track->process ? track->process
+                                         : "-");
         for (int use = FLP_USE_BUSY; use <= FLP_USE_IDLE; use++)
             flp_table_figure(&table, flp_show_percent(flp_ratio(row->ns[use], row->active_ns)));
         flp_table_text(&table, "%s",
                        row->top_stage_ns ? flp_view_label(view, row->top_stage) : "-");
-        flp_table_text(&table, "%llu", (unsigned long long)track->tid);
+        if (track->tid)
+            flp_table_text(&table, "%llu", (unsigned long long)track->tid);
+        else
+            flp_table_text(&table, "-");
     }
     print_table(&table, rows);
 }

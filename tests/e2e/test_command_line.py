@@ -16,7 +16,7 @@ class Usage(Case):
         made.save(self.trace)
 
     def test_help_and_version_work_everywhere(self):
-        for command in [], ["record"], ["summary"], ["why"]:
+        for command in [], ["record"], ["summary"], ["why"], ["resources"], ["convert"]:
             self.assertIn("Usage: flowprof", self.flowprof(*command, "--help").stdout)
             self.assertRegex(self.flowprof(*command, "--version").stdout, r"^flowprof \d+\.\d+")
         self.assertIn("--pool", self.flowprof("help", "record").stdout)

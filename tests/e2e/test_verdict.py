@@ -1,5 +1,6 @@
 """Which stage `flowprof summary` blames, and when it blames none."""
 
+import json
 import unittest
 
 from harness import Case
@@ -152,6 +153,15 @@ class Verdict(Case):
         self.repeat("a", 3000, ("train", 3000), count=3)
         self.made.thread("a").begin(9000, "train").emit(11000, "track_end")
         self.assertEqual(self.judge(), ("limited", "train"))
+
+    def test_a_trace_that_marks_no_waits_is_not_judged(self):
+        self.trace.write_text(json.dumps([
+            {"ph": "X", "name": name, "ts": 0, "dur": length, "pid": 1, "tid": 1}
+            for name, length in (("outer", 400), ("inner", 300))]))
+        summary = self.summary()
+        self.assertEqual([summary[key] for key in ("verdict", "bottleneck", "busiest_stage")],
+                         ["unjudged", None, "inner"])
+        self.assertIn("Most time goes to `inner`: 300 us in 1 call, 75% of all", self.opening())
 
     def test_an_empty_trace(self):
         self.assertEqual(self.judge(), ("no_work", None))

@@ -193,6 +193,7 @@ static enum flp_status read_file(struct flp_input *in, struct flp_import *import
 
 const struct flp_importer flp_kanzi_importer = {
     .name = "kanzi",
+    .unmarked_waits = true,
     .recognizes = recognizes,
     .read = read_file,
 };

@@ -143,5 +143,10 @@ static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
     return status == FLP_OK ? flp_mp_tell(run, import->catalog, import->out, err) : status;
 }
 
-const struct flp_importer flp_mediapipe_importer = { "mediapipe", recognizes, read_file, deliver,
-                                                     free_run };
+const struct flp_importer flp_mediapipe_importer = {
+    .name = "mediapipe",
+    .recognizes = recognizes,
+    .read = read_file,
+    .deliver = deliver,
+    .free_state = free_run,
+};

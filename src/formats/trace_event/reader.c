@@ -82,6 +82,7 @@ static void free_state(void *state)
 
 const struct flp_importer flp_trace_event_importer = {
     .name = "trace-event",
+    .unmarked_waits = true,
     .recognizes = recognizes,
     .read = read_file,
     .deliver = deliver,
