@@ -1,0 +1,5 @@
+flowprof_python_test(mediapipe_reader test_reader.py)
+flowprof_python_test(mediapipe_files test_files.py)
+flowprof_python_test(mediapipe_writer test_writer.py)
+flowprof_python_test(mediapipe_corpus test_corpus.py)
+flowprof_python_test(mediapipe_protoc test_protoc.py LABELS heavy)

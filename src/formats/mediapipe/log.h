@@ -57,14 +57,17 @@ struct mp_log_edge {
     bool is_back_edge;
 };
 
+/* What is known of an id in the catalog. */
 struct mp_log_stage {
     uint32_t node;                      /* its node_id plus 1; 0 if it is no node */
     uint32_t first_input, first_output; /* an edge, and a stream */
     uint32_t in_flight, most_in_flight; /* calls at once */
-    uint32_t stream;                    /* if the id is a stream's: the log's for it */
     int64_t last_timestamp;
-    bool is_measured; /* a stream that a histogram names */
     bool has_entries, has_untimed_calls;
+
+    /* If the id is a stream's. */
+    uint32_t stream;       /* the log's, for its declared producer */
+    bool has_other_sender; /* than that one */
 };
 
 struct mp_log_track {

@@ -26,6 +26,7 @@ uint32_t flp_mp_log_stream(struct mp_log *log, uint32_t id, uint32_t producer)
     flp_buffer_free(&text);
     if (log->failed)
         return 0;
+    log->stages.at[id].has_other_sender |= producer != log->catalog->names.at[id].traits.from;
     log->streams.at[stream].wanted_name = name;
     log->streams.at[stream].producer = producer;
     return stream;
@@ -47,10 +48,8 @@ uint32_t flp_mp_log_edge(struct mp_log *log, uint32_t stream, uint32_t consumer,
 static void number_nodes(struct mp_log *log)
 {
     const struct flp_catalog *catalog = log->catalog;
-    for (size_t i = 0; i < catalog->histograms.count; i++) {
+    for (size_t i = 0; i < catalog->histograms.count; i++)
         log->stages.at[catalog->histograms.at[i].stage].has_entries = true;
-        log->stages.at[catalog->histograms.at[i].stream].is_measured = true;
-    }
     for (uint32_t id = 0, nodes = 0; id < catalog->names.count; id++) {
         const bool is_plain_stage =
             catalog->names.at[id].kind == FLP_NAME_STAGE && !mp_has_type(log, id, MP_GRAPH_INPUT) &&
@@ -66,7 +65,7 @@ static void add_declared_streams(struct mp_log *log)
 {
     for (uint32_t id = 1; id < log->catalog->names.count; id++) {
         const struct flp_name *name = &log->catalog->names.at[id];
-        if (name->kind != FLP_NAME_STREAM || !(name->traits.from || log->stages.at[id].is_measured))
+        if (name->kind != FLP_NAME_STREAM || log->stages.at[id].has_other_sender)
             continue;
         const uint32_t stream = flp_mp_log_stream(log, id, name->traits.from), to = name->traits.to;
         log->stages.at[id].stream = stream;
