@@ -275,6 +275,10 @@ static bool take_event(struct flp_resource_log *log, const struct flp_event *eve
         return begin_span(log, track, event);
     case FLP_EVENT_INSTANT:
         return take_instant(log, track, event);
+    case FLP_EVENT_ASYNC_BEGIN: /* like an instant, it owns the attributes that follow at once */
+        track->instant = *event;
+        track->untimed = 0;
+        break;
     case FLP_EVENT_END:
         end_span(track, event->time);
         break;
