@@ -68,22 +68,32 @@ static int by_busy_time(const void *left, const void *right)
                                         : FLP_COMPARE(a->track, b->track);
 }
 
-static int by_top_stage(const void *left, const void *right)
+static uint64_t life_of(const struct flp_thread_row *thread)
 {
-    return FLP_COMPARE(((const struct flp_thread_row *)left)->top_stage,
-                       ((const struct flp_thread_row *)right)->top_stage);
+    return thread->active_ns + thread->ns[FLP_USE_PAUSED];
+}
+
+static int by_top_stage_and_life(const void *left, const void *right)
+{
+    const struct flp_thread_row *a = left, *b = right;
+    return a->top_stage != b->top_stage ? FLP_COMPARE(a->top_stage, b->top_stage)
+                                        : FLP_COMPARE(life_of(a), life_of(b));
 }
 
 static void sum_kin(struct flp_summary *summary)
 {
-    flp_array_sort(&summary->threads, by_top_stage);
+    enum { ALIKE_WITHIN = 4 };
+    flp_array_sort(&summary->threads, by_top_stage_and_life);
     struct flp_thread_row *rows = summary->threads.at;
-    for (size_t first = 0, end = 0; first < summary->threads.count;) {
-        uint64_t ns = 0;
-        for (; end < summary->threads.count && rows[end].top_stage == rows[first].top_stage; end++)
-            ns = flp_add_saturating(ns, rows[end].active_ns + rows[end].ns[FLP_USE_PAUSED]);
-        while (first < end)
-            rows[first++].kin_ns = ns;
+    uint64_t ns = 0;
+    for (size_t i = 0, end = 0; i < summary->threads.count; i++) {
+        if (i > 0 && rows[i].top_stage != rows[i - 1].top_stage)
+            ns = 0;
+        for (; end < summary->threads.count && rows[end].top_stage == rows[i].top_stage &&
+               life_of(&rows[end]) / ALIKE_WITHIN <= life_of(&rows[i]);
+             end++)
+            ns = flp_add_saturating(ns, life_of(&rows[end]));
+        rows[i].kin_ns = ns;
     }
 }
 

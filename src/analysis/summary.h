@@ -64,7 +64,7 @@ struct flp_thread_row {
     uint64_t top_stage_ns;
     uint32_t top_stream; /* the one that blocked it longest, or 0 */
     uint64_t top_stream_ns;
-    uint64_t kin_ns; /* the lives of all threads with that top stage */
+    uint64_t kin_ns; /* the lives of the threads with that top stage, except far longer ones */
     bool handles_items, gives_birth;
 };
 

@@ -130,6 +130,11 @@ class Verdict(Case):
         self.repeat("main", 5000, ("save", 1), count=2)
         self.assertEqual(self.judge(), ("limited", "detect"))
 
+    def test_a_brief_helper_does_not_borrow_the_life_of_a_lasting_thread(self):
+        self.repeat("main", 40, ("load", 4), ("clock", 36))
+        self.repeat("helper", 1, ("load", 1), count=3)
+        self.assertEqual(self.judge(), ("keeps_up", None))
+
     def test_a_long_lull_does_not_hide_back_pressure(self):
         for start, count in (0, 1), (1500, 100):
             self.repeat("a", 10, ("read", 1), ("full", 9), start=start, count=count)
