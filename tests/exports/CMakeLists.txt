@@ -4,7 +4,8 @@ flowprof_test_program(test_protobuf test_protobuf.c flowprof-core PkgConfig::CMO
 add_test(NAME unit_protobuf COMMAND test_protobuf)
 
 flowprof_python_test(convert test_convert.py)
-flowprof_python_test(export_timelines test_timelines.py)
+flowprof_python_test(export_trace_event test_timelines.py CASES TraceEvent)
+flowprof_python_test(export_perfetto test_timelines.py CASES Perfetto)
 flowprof_python_test(export_long_traces test_long_traces.py)
 flowprof_python_test(export_pprof test_pprof.py)
 flowprof_python_test(export_dot test_dot.py)

@@ -51,6 +51,13 @@ def fork_and_join():
     return trace
 
 
+def untimed_ends():
+    trace = tracefile.Trace()
+    a = trace.thread("a").emit(1, "untimed", "camera", value=1).born(1, "camera", 1)
+    a.span(2, 3, "work", 1).emit(4, "untimed", "screen", 1).done(4, "screen", 1)
+    return trace
+
+
 def disorderly(seed, length=400):
     """Every kind of event in any order, with many at the same time."""
     rng, trace, time = random.Random(seed), tracefile.Trace(), 0

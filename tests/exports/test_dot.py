@@ -50,6 +50,17 @@ class Dot(samples.Case):
         self.assertEqual(self.graph(trace).edges, {
             ("main", "f"): "2 calls, arrowhead=empty", ("f", "f"): "1 call, arrowhead=empty"})
 
+    def test_calls_of_unknown_length_get_no_time(self):
+        graph = self.graph(samples.untimed_ends())
+        self.assertEqual(list(graph.edges), [("camera", "work"), ("work", "screen")])
+        self.assertEqual(graph.nodes["camera"], ["1 untimed call", "1 born"])
+
+    def test_a_stream_that_is_named_after_its_stage_is_drawn_beside_it(self):
+        trace = Trace()
+        trace.thread("a").send(0, "top/mix:in", 1).span(1, 2, "top:mix", 1)
+        trace.leads_to["top/mix:in"] = "top:mix"
+        self.assertEqual(self.graph(trace).clusters, {"in": ["top"], "mix": ["top"]})
+
     def test_scopes_are_clusters(self):
         trace = Trace()
         scopes = ["p/q", "p/q/bin", "p/q/bin.2", "p/q/bin/in/most", "p/q/binary", "", "z", "/" * 99]

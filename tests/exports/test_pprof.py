@@ -1,9 +1,11 @@
 """The pprof writer."""
 
 import collections
+import json
 import unittest
 
 import decoders
+import harness
 import samples
 from tracefile import MS, Trace, row
 
@@ -31,6 +33,15 @@ class Pprof(samples.Case):
         trace.thread("a").begin(0, "l:x", kind=1).end(2).begin(2, "main").span(3, 4, "r:x")
         self.assertEqual(self.profile(trace).samples,
                          {("a", "l/x (open)"): [0, 0, 2 * MS], ("a", "main;r/x"): [1, 0, MS]})
+
+    @harness.needs_corpus
+    def test_histograms_stand_in_for_calls_that_the_events_do_not_time(self):
+        self.trace = harness.CORPUS / "mediapipe" / "profile_opencv_0.binarypb"
+        expected = json.loads(self.trace.with_name("expected.json").read_text())["files"]
+        self.assertEqual(
+            {stack: {"count": calls, "total": ns / 1000}
+             for (_, stack), (calls, _, ns) in self.profile(None).samples.items() if calls},
+            expected[self.trace.name]["process_runtime_summed_over_chunks"])
 
     def test_an_empty_trace_gives_an_empty_profile(self):
         self.assertEqual(self.profile(Trace()).samples, {})

@@ -130,6 +130,20 @@ class Shared:
         trace.thread("c").begin(0, "loop").receive(6, "on", 1).span(7, 8, "y", 1).send(8, "out", 1)
         self.assertEqual(self.timeline(trace).hops(), ["relay@2 > y@7", "x@0 > relay@2"])
 
+    def test_a_span_gets_a_flow_from_every_input_that_it_uses_up(self):
+        trace = Trace()
+        trace.thread("a").span(0, 1, "x", 1).span(1, 2, "y", 2).span(2, 3, "z", 3)
+        b = trace.thread("b").begin(4, "mix", 1).receive(4, "in", 2).receive(4, "in", 3)
+        b.derive(4, 4, 2).release(4, 1, 2, 3).end(5).span(6, 7, "out", 4)
+        self.assertEqual(self.timeline(trace).hops(),
+                         ["mix@4 > out@6", "x@0 > mix@4", "y@1 > mix@4", "z@2 > mix@4"])
+
+    def test_a_call_of_unknown_length_is_an_instant_on_the_way_of_its_items(self):
+        timeline = self.timeline(samples.untimed_ends())
+        self.assertEqual(timeline.hops(), ["camera@1 > work@2", "work@2 > screen@4"])
+        self.assertEqual([(one.category, one.end - one.start) for one in timeline.slices],
+                         [("flowprof.untimed", 0), ("flowprof", MS), ("flowprof.untimed", 0)])
+
     def test_instants_stand_in_for_a_source_and_a_sink_without_spans(self):
         trace = Trace()
         trace.thread("a").born(1, "camera", 1).emit(2, "async_begin", "infer", 1, 9)
@@ -209,6 +223,9 @@ class TraceEvent(Shared, samples.Case):
 
     def test_a_round_trip_keeps_the_stages(self):
         self.check_round_trip(samples.fork_and_join())
+        for seed in range(20):
+            with self.subTest(seed=seed):
+                self.check_round_trip(samples.disorderly(seed))
         self.record(harness.program("example-pipeline"))
         self.check_round_trip(None)
 

@@ -1,5 +1,6 @@
-/* Any sequence of events, through the timeline, pprof and DOT writers. Six bytes make an event. */
+/* Any sequence of events, through the writers that take any trace. Six bytes make an event. */
 #include "formats/dot/writer.h"
+#include "formats/mediapipe/mediapipe.h"
 #include "formats/perfetto/writer.h"
 #include "formats/pprof/writer.h"
 #include "formats/trace_event/writer.h"
@@ -56,7 +57,8 @@ static void write_events(const struct flp_exporter *exporter, const struct flp_e
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct flp_exporter *const exporters[] = {
-        &flp_trace_event_exporter, &flp_perfetto_exporter, &flp_pprof_exporter, &flp_dot_exporter
+        &flp_trace_event_exporter, &flp_perfetto_exporter,  &flp_pprof_exporter,
+        &flp_dot_exporter,         &flp_mediapipe_exporter,
     };
     struct flp_cursor input = flp_cursor_over((struct flp_bytes){ data, size });
     struct flp_catalog catalog;

@@ -63,6 +63,8 @@ static bool add_declared_edges(struct flp_graph *graph)
     for (uint32_t id = 1; ok && id < graph->nodes.count; id++) {
         const struct flp_traits *stream = &graph->catalog->names.at[id].traits;
         const struct flp_graph_node *node = &graph->nodes.at[id];
+        if (graph->catalog->names.at[id].kind != FLP_NAME_STREAM)
+            continue;
         if (stream->from && !node->has_way_in)
             ok = add_edge(graph, (struct flp_graph_edge){ stream->from, id, FLP_EDGE_DECLARED, 0 });
         if (ok && stream->to && !node->has_way_out)
@@ -83,7 +85,8 @@ static bool add_calls(struct flp_graph *graph)
         const uint64_t inclusive_ns = flp_add_saturating(call->self_ns, nested_ns[i]);
         node->shown = true;
         node->inclusive_ns = FLP_MAX(node->inclusive_ns, inclusive_ns);
-        node->calls += call->calls;
+        node->calls = flp_add_saturating(node->calls, call->calls);
+        node->untimed_calls += call->untimed_calls;
         if (call->kind == FLP_SPAN_PROCESS)
             node->self_ns = flp_add_saturating(node->self_ns, call->self_ns);
         if (call->caller == FLP_NO_CALLER)
@@ -137,7 +140,8 @@ static bool choose_nodes(struct flp_graph *graph)
 bool flp_graph_finish(struct flp_graph *graph)
 {
     return flp_array_cover(&graph->nodes, graph->catalog->names.count - 1) &&
-           add_declared_edges(graph) && add_calls(graph) && choose_nodes(graph);
+           flp_call_tree_finish(&graph->tree, graph->catalog) && add_declared_edges(graph) &&
+           add_calls(graph) && choose_nodes(graph);
 }
 
 void flp_graph_free(struct flp_graph *graph)

@@ -7,7 +7,7 @@
 #include "model/catalog.h"
 
 struct flp_graph_node {
-    uint64_t calls, self_ns;
+    uint64_t calls, untimed_calls, self_ns;
     uint64_t inclusive_ns; /* the most that one of its stacks took, with what it called */
     uint64_t born, sent, arrived, drops[FLP_DROP_ERROR + 1];
     bool has_way_in, has_way_out; /* for items */

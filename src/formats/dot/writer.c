@@ -18,6 +18,12 @@ struct writer {
     struct flp_graph graph;
 };
 
+/* A node, and the scope that it is drawn in. */
+struct member {
+    const char *scope;
+    uint32_t id;
+};
+
 struct drawing {
     FILE *out;
     const struct flp_graph *graph;
@@ -84,16 +90,26 @@ static void put_figures(FILE *out, const struct flp_name *name, const struct flp
     }
     if (name->traits.capacity)
         fprintf(out, "\\nholds %" PRIu64, name->traits.capacity);
-    if (node->calls) {
-        put_count(out, "\\n", node->calls, "call");
+    const uint64_t timed_calls = node->calls - node->untimed_calls;
+    if (timed_calls) {
+        put_count(out, "\\n", timed_calls, "call");
         put_duration(out, ", ", node->self_ns, "self");
-        if (node->calls > 1)
-            put_duration(out, "\\n", node->self_ns / node->calls, "each");
     }
+    if (timed_calls > 1)
+        put_duration(out, "\\n", node->self_ns / timed_calls, "each");
+    if (node->untimed_calls)
+        put_count(out, "\\n", node->untimed_calls, "untimed call");
     if (node->born)
         fprintf(out, "\\n%" PRIu64 " born", node->born);
     if (node->arrived)
         fprintf(out, "\\n%" PRIu64 " arrived", node->arrived);
+}
+
+/* Whether it is a stream whose scope is the very stage that it feeds. That needs no saying. */
+static bool is_input(const struct flp_name *names, uint32_t id)
+{
+    return names[id].kind == FLP_NAME_STREAM && names[id].traits.to &&
+           flp_name_answers_to(&names[names[id].traits.to], names[id].scope);
 }
 
 /* A stage is the more orange the more time it takes, and whatever drops has a red outline. */
@@ -101,7 +117,8 @@ static void put_node(const struct drawing *drawing, uint32_t id, int depth)
 {
     FILE *out = drawing->out;
     const struct flp_graph_node *node = &drawing->graph->nodes.at[id];
-    const struct flp_bytes label = flp_bytes_of(drawing->labels.at[id]);
+    const struct flp_bytes label = flp_bytes_of(
+        is_input(drawing->names, id) ? drawing->names[id].name : drawing->labels.at[id]);
     fprintf(out, "%*sn%" PRIu32 " [label=\"", 2 * depth + 2, "", id);
     put_text(out, label, MAX_LABEL_BYTES);
     put_figures(out, &drawing->names[id], node);
@@ -122,20 +139,19 @@ static void put_node(const struct drawing *drawing, uint32_t id, int depth)
 /* Keeps a scope's members together: "a", "a/b", and only then "a.b". */
 static int by_scope(const void *left, const void *right)
 {
-    const struct flp_name *a = *(const struct flp_name *const *)left;
-    const struct flp_name *b = *(const struct flp_name *const *)right;
+    const struct member *a = left, *b = right;
     const char *x = a->scope, *y = b->scope;
     for (; *x && *x == *y; x++)
         y++;
     if (*x == *y)
-        return FLP_COMPARE(a, b);
+        return FLP_COMPARE(a->id, b->id);
     return FLP_COMPARE(*x == '/' ? 1 : 2 * (uint8_t)*x, *y == '/' ? 1 : 2 * (uint8_t)*y);
 }
 
-/* The length of the scope's leading parts that every one of `names` shares. */
-static size_t shared_length(const struct flp_name *const *names, size_t count, size_t offset)
+/* The length of the scope's leading parts that all the members share. */
+static size_t shared_length(const struct member *members, size_t count, size_t offset)
 {
-    const char *first = names[0]->scope, *last = names[count - 1]->scope;
+    const char *first = members[0].scope, *last = members[count - 1].scope;
     for (size_t i = offset;; i++) {
         const bool both_part = (!first[i] || first[i] == '/') && (!last[i] || last[i] == '/');
         if (both_part && (!first[i] || !last[i]))
@@ -153,28 +169,28 @@ static bool is_within(const char *scope, const char *leader, size_t offset, size
            (!scope[end] || scope[end] == '/');
 }
 
-/* The names are sorted by scope, and share its first `offset` bytes. */
+/* The members are sorted by scope, and share its first `offset` bytes. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_CLUSTER_DEPTH
-static void put_scope(struct drawing *drawing, const struct flp_name *const *names, size_t count,
+static void put_scope(struct drawing *drawing, const struct member *members, size_t count,
                       size_t offset, int depth)
 {
     for (size_t first = 0, next = 1; first < count; first = next++) {
-        const char *scope = names[first]->scope;
+        const char *scope = members[first].scope;
         if (!scope[offset] || depth == MAX_CLUSTER_DEPTH) {
-            put_node(drawing, (uint32_t)(names[first] - drawing->names), depth);
+            put_node(drawing, members[first].id, depth);
             continue;
         }
         const size_t start = offset + (scope[offset] == '/');
         size_t end = start + strcspn(scope + start, "/");
-        while (next < count && is_within(names[next]->scope, scope, offset, end))
+        while (next < count && is_within(members[next].scope, scope, offset, end))
             next++;
-        end = shared_length(names + first, next - first, end);
+        end = shared_length(members + first, next - first, end);
         fprintf(drawing->out, "%*ssubgraph cluster%zu { label=\"", 2 * depth + 2, "",
                 drawing->clusters++);
         put_text(drawing->out, (struct flp_bytes){ (const uint8_t *)scope + start, end - start },
                  MAX_LABEL_BYTES);
         fputs("\";\n", drawing->out);
-        put_scope(drawing, names + first, next - first, end, depth + 1);
+        put_scope(drawing, members + first, next - first, end, depth + 1);
         fprintf(drawing->out, "%*s}\n", 2 * depth + 2, "");
     }
 }
@@ -182,13 +198,14 @@ static void put_scope(struct drawing *drawing, const struct flp_name *const *nam
 static bool put_nodes(struct drawing *drawing)
 {
     const struct flp_graph *graph = drawing->graph;
-    const struct flp_name **shown = calloc(graph->nodes.count, sizeof *shown);
+    struct member *shown = calloc(graph->nodes.count, sizeof *shown);
     if (!shown)
         return false;
     size_t count = 0;
-    for (size_t id = 0; id < graph->nodes.count; id++) {
+    for (uint32_t id = 0; id < graph->nodes.count; id++) {
+        const uint32_t host = is_input(drawing->names, id) ? drawing->names[id].traits.to : id;
         if (graph->nodes.at[id].shown)
-            shown[count++] = &drawing->names[id];
+            shown[count++] = (struct member){ drawing->names[host].scope, id };
         drawing->most_self_ns = FLP_MAX(drawing->most_self_ns, graph->nodes.at[id].self_ns);
     }
     flp_sort(shown, count, sizeof *shown, by_scope);

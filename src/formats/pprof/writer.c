@@ -130,11 +130,11 @@ static bool put_sample(struct profile *profile, const struct flp_call_node *node
         flp_put_varint(out, function_id(&nodes[at]));
     flp_end_message(out, stack);
     const size_t values = flp_begin_message(out, SAMPLE_VALUES);
-    flp_put_varint(out, node->calls);
+    flp_put_varint(out, FLP_MIN(node->calls, INT64_MAX));
     flp_put_varint(out, node->wait_ns);
     flp_put_varint(out, FLP_MIN(node->self_ns, INT64_MAX));
     flp_end_message(out, values);
-    if (*track->name)
+    if (node->track && *track->name)
         put_pair(out, SAMPLE_LABEL, profile->thread_key, names->id);
     if (*track->process)
         put_pair(out, SAMPLE_LABEL, profile->process_key, names->id + 1);
@@ -166,7 +166,7 @@ static enum flp_status finish(struct flp_writer *base, struct flp_error *err)
 {
     struct writer *self = (struct writer *)base;
     struct profile profile = { .catalog = self->export->catalog };
-    bool ok = flp_walk_finish(&self->tree.walk) &&
+    bool ok = flp_call_tree_finish(&self->tree, profile.catalog) &&
               flp_labels_make(&profile.labels, profile.catalog, err) == FLP_OK &&
               flp_gzip_open(&profile.gzip, self->export->out);
     if (ok) {

@@ -4,6 +4,7 @@
 
 #include "base/keyed.h"
 #include "formats/timeline/walk.h"
+#include "model/catalog.h"
 
 #define FLP_NO_CALLER SIZE_MAX
 
@@ -13,6 +14,7 @@ struct flp_call_node {
     uint32_t track, stage;
     uint32_t kind; /* enum flp_span_kind */
     uint64_t calls, self_ns, wait_ns;
+    uint64_t untimed_calls; /* among `calls`, those that `self_ns` says nothing of */
 };
 
 struct flp_call_tree {
@@ -23,6 +25,11 @@ struct flp_call_tree {
 
 /* The tree must not move afterwards. */
 void flp_call_tree_init(struct flp_call_tree *tree);
+
+/* As in the summary, an input's own histogram of a stage takes the place of what the events say.
+ * It becomes a root on no track. Fails only for want of memory. */
+bool flp_call_tree_finish(struct flp_call_tree *tree, const struct flp_catalog *catalog);
+
 void flp_call_tree_free(struct flp_call_tree *tree);
 
 #endif

@@ -21,6 +21,7 @@ enum flp_topic {
     FLP_TOPIC_GAP,
     /* What takes no time. */
     FLP_TOPIC_NAMED, /* the trace's own instants and counters */
+    FLP_TOPIC_UNTIMED,
     FLP_TOPIC_BIRTH,
     FLP_TOPIC_ARRIVAL,
     FLP_TOPIC_DROP,

@@ -9,7 +9,7 @@
 /* An item has several stops between a join and its next span: one for each parent. */
 struct whereabouts {
     uint64_t move;
-    uint64_t received_in; /* the serial of a span that names no item, or 0 */
+    uint64_t received_in; /* a span's serial, or 0 */
     size_t count, capacity;
     struct flp_stop stops[];
 };
@@ -129,7 +129,7 @@ static bool take_birth(struct flp_hops *hops, const struct flp_walk_track *track
 static bool works_on(const struct flp_stop *span, const struct whereabouts *parent)
 {
     const struct flp_stop *last = &parent->stops[parent->count - 1];
-    return is_at(parent, span) ||
+    return is_at(parent, span) || parent->received_in == span->serial ||
            (span->item == 0 && (last->track != span->track || last->start < span->start));
 }
 
@@ -163,25 +163,20 @@ static bool take_derivation(struct flp_hops *hops, const struct flp_walk_track *
     return true;
 }
 
-static void take_receipt(struct flp_hops *hops, const struct flp_walk_track *track,
-                         const struct flp_event *event)
+static void take_receipt(struct flp_hops *hops, const struct flp_walk_track *track, flp_item id)
 {
-    const struct flp_stop *open = flp_walk_innermost(track);
-    struct whereabouts *item = find(hops, event->item);
-    if (item && open && !open->item)
-        item->received_in = open->serial;
+    const struct flp_stop *span = flp_walk_working(track);
+    struct whereabouts *item = find(hops, id);
+    if (item && span)
+        item->received_in = span->serial;
 }
 
-/* A span that took the item in and hands it on has worked on it, though it did not name it. */
-static bool take_sending(struct flp_hops *hops, const struct flp_walk_track *track,
-                         const struct flp_event *event)
+/* A span that took the item in and now parts with it has worked on it, named or not. */
+static bool take_parting(struct flp_hops *hops, const struct flp_walk_track *track, flp_item id)
 {
-    const struct flp_stop *open = flp_walk_innermost(track);
-    const struct flp_stop stream = point(event, FLP_STOP_STREAM);
-    const struct whereabouts *item = find(hops, event->item);
-    if (item && open && item->received_in == open->serial && !move(hops, event->item, open))
-        return false;
-    return !hops->stops_at_streams || move(hops, event->item, &stream);
+    const struct flp_stop *span = flp_walk_working(track);
+    const struct whereabouts *item = find(hops, id);
+    return !item || !span || item->received_in != span->serial || move(hops, id, span);
 }
 
 static bool end_at(struct flp_hops *hops, const struct flp_event *event, enum flp_stop_role role)
@@ -209,13 +204,17 @@ static bool follow(struct flp_hops *hops, const struct flp_walk *walk,
         return move(hops, event->item, &walk->opened);
     if (flp_event_is_derivation(event))
         return take_derivation(hops, track, event);
+    const struct flp_stop stream = point(event, FLP_STOP_STREAM);
     switch (event->kind) {
     case FLP_EVENT_BORN:
         return take_birth(hops, track, event);
     case FLP_EVENT_SENT:
-        return take_sending(hops, track, event);
+        return take_parting(hops, track, event->item) &&
+               (!hops->stops_at_streams || move(hops, event->item, &stream));
+    case FLP_EVENT_RELEASED:
+        return take_parting(hops, track, event->item);
     case FLP_EVENT_RECEIVED:
-        take_receipt(hops, track, event);
+        take_receipt(hops, track, event->item);
         return true;
     case FLP_EVENT_DONE:
         return take_arrival(hops, track, event);

@@ -15,6 +15,7 @@ static const char *const categories[] = {
     [FLP_TOPIC_WAIT] = "flowprof.wait",
     [FLP_TOPIC_GAP] = "flowprof.gap",
     [FLP_TOPIC_NAMED] = "flowprof",
+    [FLP_TOPIC_UNTIMED] = "flowprof.untimed",
     [FLP_TOPIC_BIRTH] = "flowprof.item",
     [FLP_TOPIC_ARRIVAL] = "flowprof.item",
     [FLP_TOPIC_DROP] = "flowprof.item",

@@ -114,6 +114,8 @@ static bool on_opened(struct flp_walk_listener *listener, struct flp_stop *span,
 {
     (void)parent;
     struct timeline *self = timeline_of(listener);
+    if (span->role == FLP_STOP_UNTIMED_SPAN)
+        return add_stop(self, span, FLP_TOPIC_UNTIMED);
     const bool is_async = span->role == FLP_STOP_ASYNC_SPAN;
     span->lane = is_async ? flp_lanes_borrow(&self->lanes, span->track)
                           : flp_lanes_own(&self->lanes, span->track);
@@ -142,11 +144,12 @@ static bool on_waited(struct flp_walk_listener *listener, uint32_t track,
                                            .detail = wait->reason });
 }
 
+/* One of no length goes on no thread, where it cannot be taken to lie inside the next span. */
 static bool on_gap(struct flp_walk_listener *listener, uint32_t track, int64_t start, int64_t end,
                    int64_t lost)
 {
     return add_stretch(
-        timeline_of(listener), track,
+        timeline_of(listener), start < end ? track : 0,
         (struct flp_draft){
             .topic = FLP_TOPIC_GAP, .start = start, .end = end, .value = (uint64_t)lost });
 }

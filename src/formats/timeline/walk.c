@@ -13,20 +13,21 @@ void flp_walk_reach(struct flp_walk *walk, int64_t time)
     walk->now = time;
 }
 
-static bool open_span(struct flp_walk *walk, const struct flp_event *event, int64_t start,
-                      const struct flp_stop *parent)
+static bool open_span(struct flp_walk *walk, const struct flp_event *event, enum flp_stop_role role,
+                      int64_t start)
 {
-    const bool is_async = event->kind == FLP_EVENT_ASYNC_BEGIN;
+    const bool is_async = role == FLP_STOP_ASYNC_SPAN;
     walk->opened = (struct flp_stop){
         .start = start,
         .item = event->item,
         .serial = ++walk->serial,
-        .role = is_async ? FLP_STOP_ASYNC_SPAN : FLP_STOP_SPAN,
+        .role = role,
         .track = event->track,
         .place = event->subject,
         .detail = is_async ? FLP_SPAN_PROCESS : FLP_MIN(event->detail, FLP_SPAN_CLOSE),
     };
-    return walk->listener->opened(walk->listener, &walk->opened, parent);
+    const struct flp_stop *parent = flp_walk_innermost(&walk->tracks.at[event->track]);
+    return walk->listener->opened(walk->listener, &walk->opened, is_async ? NULL : parent);
 }
 
 static bool close_innermost(struct flp_walk *walk, struct flp_walk_track *track, int64_t end,
@@ -128,12 +129,20 @@ static bool take_step(struct flp_walk *walk, const struct flp_event *event)
     track->just_retold = event->kind == FLP_EVENT_WORKED;
     if (track->just_retold || track->activity.open.count > track->open.count) {
         if (!flp_array_reserve(&track->open, track->open.count + 1) ||
-            !open_span(walk, event, step.slice.end, flp_walk_innermost(track)))
+            !open_span(walk, event, FLP_STOP_SPAN, step.slice.end))
             return false;
         track->open.at[track->open.count++] = walk->opened;
     }
     return step.outcome != FLP_SPAN_CLOSED ||
            close_innermost(walk, track, event->time, (int64_t)step.closed.self_ns);
+}
+
+static bool take_untimed(struct flp_walk *walk, const struct flp_event *event)
+{
+    const bool ok = open_span(walk, event, FLP_STOP_UNTIMED_SPAN, event->time);
+    walk->tracks.at[event->track].closed = walk->opened;
+    walk->tracks.at[event->track].just_retold = true;
+    return ok;
 }
 
 static bool begin_async(struct flp_walk *walk, const struct flp_event *event)
@@ -142,7 +151,7 @@ static bool begin_async(struct flp_walk *walk, const struct flp_event *event)
         flp_map_find(&walk->async_spans, event->value))
         return true;
     struct flp_stop *span = malloc(sizeof *span);
-    struct flp_map_entry *entry = span && open_span(walk, event, event->time, NULL)
+    struct flp_map_entry *entry = span && open_span(walk, event, FLP_STOP_ASYNC_SPAN, event->time)
                                       ? flp_map_insert(&walk->async_spans, event->value)
                                       : NULL;
     if (!entry) {
@@ -193,6 +202,8 @@ bool flp_walk_take(struct flp_walk *walk, const struct flp_event *event)
     case FLP_EVENT_RESUME:
     case FLP_EVENT_WAITED:
         return take_step(walk, event);
+    case FLP_EVENT_UNTIMED:
+        return take_untimed(walk, event);
     case FLP_EVENT_ASYNC_BEGIN:
         return begin_async(walk, event);
     case FLP_EVENT_ASYNC_END:

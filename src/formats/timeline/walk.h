@@ -10,6 +10,7 @@ enum flp_stop_role {
     FLP_STOP_NONE,
     FLP_STOP_SPAN,
     FLP_STOP_ASYNC_SPAN,
+    FLP_STOP_UNTIMED_SPAN, /* it is opened at the one end that is known, and never closed */
     /* The rest take no time, and are made by hops.h. */
     FLP_STOP_BIRTH,
     FLP_STOP_STREAM,
