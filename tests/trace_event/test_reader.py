@@ -335,5 +335,53 @@ class Flows(Reading):
         self.assertEqual(self.paths(), [("go", "(any kernel)", 5, 4)])
 
 
+class Jumbles(Reading):
+    """Events of every phase at random, crowded enough for ties, overlaps and reused ids."""
+
+    SEEDS = range(30)
+
+    @staticmethod
+    def jumble(chance):
+        return [event(chance.choice("XXXBEbesstffiC"), chance.choice("abc"),
+                      chance.randrange(-5, 40), dur=chance.randrange(9), id=chance.randrange(2),
+                      tid=chance.randrange(3), bp=chance.choice("e "), args={"n": 1},
+                      bind_id=chance.randrange(2), flow_in=chance.random() < 0.2,
+                      flow_out=chance.random() < 0.2) for _ in range(150)]
+
+    @staticmethod
+    def durations(events):
+        stacks = {}
+        for each in sorted(events, key=lambda each: each["ts"]):
+            phase = each["ph"]
+            stack = stacks.setdefault(each["tid"] if phase in "BE" else (each["name"], each["id"]),
+                                      [])
+            if phase == "X":
+                yield each["dur"] * US
+            elif phase in "Bb":
+                stack.append(each["ts"])
+            elif phase in "Ee" and stack:
+                yield (each["ts"] - stack.pop()) * US
+
+    def test_no_time_is_lost_and_items_move_in_order(self):
+        for seed in self.SEEDS:
+            with self.subTest(seed):
+                events = self.jumble(random.Random(seed))
+                self.given(events)
+                summary, durations = self.summary(), list(self.durations(events))
+                self.assertEqual(
+                    (summary["spans"], sum(row["total_ns"] for row in summary["stages"])),
+                    (len(durations), sum(durations)))
+                told = [row for row in self.dump() if "time" in row]
+                self.assertEqual(told, sorted(told, key=lambda row: row["time"]))
+                moves = {}
+                for row in told:
+                    if row["item"]:
+                        moves[row["item"]] = moves.get(row["item"], "") + row["kind"][0]
+                for letters in moves.values():
+                    self.assertRegex(letters, "^b(sr)*(s?|d)$")
+                self.assertEqual(sum(path["items"] for path in self.json_of("why")["paths"]),
+                                 sum(letters.endswith("d") for letters in moves.values()))
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -126,20 +126,20 @@ static void note_sink(struct sinks *sinks, uint32_t name)
         sinks->names[sinks->count++] = name;
 }
 
-/* The symbol of "(any kernel)" for the name of a kernel. */
+/* The symbol of "(any kernel)" for the name of a kernel; 0 for want of memory. */
 static uint32_t catch_all_for(struct linking *linking, uint32_t name)
 {
     struct flp_te_run *run = linking->run;
     const uint32_t category = run->categories.at[name];
-    uint32_t *symbol = &linking->catch_alls.at[category];
-    if (*symbol == 0) {
+    uint32_t *symbol = flp_array_slot(&linking->catch_alls, category);
+    if (symbol && *symbol == 0) {
         run->text.size = 0;
         flp_put_bytes(&run->text, flp_bytes_of("(any "));
         flp_put_bytes(&run->text, category ? flp_te_text(run, category) : flp_bytes_of("span"));
         flp_put_bytes(&run->text, flp_bytes_of(")"));
         *symbol = flp_symbol_of(&run->listener.symbols, flp_buffer_bytes(&run->text));
     }
-    return *symbol;
+    return symbol ? *symbol : 0;
 }
 
 static bool name_sinks(struct linking *linking)
@@ -147,8 +147,7 @@ static bool name_sinks(struct linking *linking)
     struct flp_te_run *run = linking->run;
     const uint32_t *names = run->rows.name;
     const uint32_t no_span = flp_symbol_of(&run->listener.symbols, flp_bytes_of("(no span)"));
-    if (!flp_array_cover(&linking->sinks, run->listener.symbols.entries.count) ||
-        !flp_array_cover(&linking->catch_alls, run->listener.symbols.entries.count))
+    if (!flp_array_cover(&linking->sinks, run->listener.symbols.entries.count))
         return false;
     struct flp_te_hop *const end = run->hops.at + run->hops.count;
     for (struct flp_te_hop *hop = run->hops.at; hop != end; hop++) {
@@ -156,10 +155,14 @@ static bool name_sinks(struct linking *linking)
         if (hop->is_last && hop->span != FLP_TE_NONE)
             note_sink(&linking->sinks.at[names[hop->first]], hop->sink);
     }
-    for (struct flp_te_hop *hop = run->hops.at; hop != end; hop++)
-        if (hop->is_last && hop->span != FLP_TE_NONE &&
-            linking->sinks.at[names[hop->first]].count > MAX_NAMED_SINKS)
-            hop->sink = catch_all_for(linking, hop->sink);
+    for (struct flp_te_hop *hop = run->hops.at; hop != end; hop++) {
+        if (!hop->is_last || hop->span == FLP_TE_NONE ||
+            linking->sinks.at[names[hop->first]].count <= MAX_NAMED_SINKS)
+            continue;
+        hop->sink = catch_all_for(linking, hop->sink);
+        if (hop->sink == 0)
+            return false;
+    }
     return !run->text.failed && !run->listener.symbols.failed;
 }
 
