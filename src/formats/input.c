@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define READ_BYTES ((size_t)256 << 10)
+#define READ_BYTES ((size_t)64 << 10)
 #define SNIFF_BYTES 16
 
 /* Appends one read's worth to `buffer`; nothing at the end of the file. */
