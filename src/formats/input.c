@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define READ_BYTES ((size_t)64 << 10)
+#define READ_BYTES ((size_t)64 << 10) /* so that what is read stays in the cache */
 #define SNIFF_BYTES 16
 
 /* Appends one read's worth to `buffer`; nothing at the end of the file. */

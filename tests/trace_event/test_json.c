@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <yajl/yajl_parse.h>
 
-#define WINDOW_BYTES ((size_t)256 << 10)
+#define WINDOW_BYTES ((size_t)256 << 10) /* a multiple of what the input reads at once */
 
 static const char sample[] =
     "{\"a\": [1, -0, 2.50, 1e9, -3.25E-2, true, false, null, [], {}, [[{}]]],\r\n"

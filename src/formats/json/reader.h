@@ -148,7 +148,7 @@ static FLP_ALWAYS_INLINE bool flp_json_next_member(struct flp_json_reader *json,
     const uint8_t *at = json->at;
     if (json->opened || *at++ == ',') {
         at = flp_scan_space(at);
-        const uint8_t *end = FLP_LIKELY(*at == '"') ? flp_scan_key(at + 1) : NULL;
+        const uint8_t *end = FLP_LIKELY(*at == '"') ? flp_scan_short_key(at + 1) : NULL;
         if (FLP_LIKELY(end)) {
             *key = (struct flp_bytes){ at + 1, (size_t)(end - at) - 1 };
             json->at = end + 2;

@@ -102,6 +102,20 @@ static FLP_ALWAYS_INLINE const uint8_t *flp_scan_key(const uint8_t *at)
     return memcmp(end, "\":", 2) == 0 ? end : NULL;
 }
 
+/* The same, for keys that are likely to be short. With a branch for each size the processor goes on
+ * from its guess, and need not wait for the scan. */
+static FLP_ALWAYS_INLINE const uint8_t *flp_scan_short_key(const uint8_t *at)
+{
+    const size_t size = (size_t)(flp_scan_plain_text(at) - at);
+    if (memcmp(at + 2, "\":", 2) == 0)
+        return size < 2 ? NULL : at + 2;
+    if (memcmp(at + 3, "\":", 2) == 0)
+        return size < 3 ? NULL : at + 3;
+    if (memcmp(at + 4, "\":", 2) == 0)
+        return size < 4 ? NULL : at + 4;
+    return memcmp(at + size, "\":", 2) == 0 ? at + size : NULL;
+}
+
 /* To the end of a number that is unsigned, has no exponent, and is followed by something that ends
  * it. NULL for all others. */
 static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_number(const uint8_t *at)
