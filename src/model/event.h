@@ -39,8 +39,7 @@ enum flp_event_kind {
     FLP_EVENT_SCHEDULED = 25,  /*                 ns without core  us on one, since last   */
     FLP_EVENT_INSTANT = 26,    /* key      (its name; attributes that follow at once are its own) */
     FLP_EVENT_UNTIMED = 27,    /* stage    item   enum flp_known_end   enum flp_span_kind  */
-    FLP_EVENT_READY =
-        28, /* stage    (a pooled one: only now has it all that its next call needs) */
+    FLP_EVENT_READY = 28,      /* stage    (pooled: only now has it all its next call needs) */
 };
 
 /* FLP_EVENT_UNTIMED is a span of unknown length, of which one end is now. It opens nothing on its

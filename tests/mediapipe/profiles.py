@@ -48,7 +48,7 @@ def _present(values, message):
 
 
 def encode(values, message="Profile"):
-    out = b""
+    out = bytearray()
     for number, _, kind, value in _present(values, message):
         if isinstance(value, int):
             out += varint(number << 3) + varint(value & MASK)
@@ -56,7 +56,7 @@ def encode(values, message="Profile"):
             body = (value if isinstance(value, bytes) else value.encode() if kind == "string"
                     else encode(value, kind))
             out += varint(number << 3 | 2) + sized(body)
-    return out
+    return bytes(out)
 
 
 def as_text(values, message="Profile"):

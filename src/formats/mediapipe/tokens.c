@@ -1,6 +1,10 @@
 #include "formats/mediapipe/tokens.h"
 
+#include "base/text.h"
+#include "formats/unicode.h"
+
 #define NO_DIGIT 99
+#define LAST_CODE_POINT 0x10ffff
 
 static unsigned digit_value(uint8_t character)
 {
@@ -95,10 +99,10 @@ static void put_byte(struct flp_buffer *out, uint64_t value)
 
 static void put_utf8(struct flp_buffer *out, uint64_t code)
 {
-    unsigned following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    put_byte(out, (following ? 0xff80U >> following : 0) | code >> 6 * following);
-    while (following--)
-        put_byte(out, 0x80 | (code >> 6 * following & 0x3f));
+    uint8_t bytes[4];
+    const uint8_t *end =
+        flp_store_utf8(bytes, code > LAST_CODE_POINT ? FLP_REPLACEMENT_CHARACTER : (uint32_t)code);
+    flp_put_bytes(out, (struct flp_bytes){ bytes, (size_t)(end - bytes) });
 }
 
 static bool take_escape(struct flp_cursor *text, struct flp_buffer *out)
@@ -110,7 +114,7 @@ static bool take_escape(struct flp_cursor *text, struct flp_buffer *out)
         return true;
     }
     const uint8_t letter = flp_take_byte(text);
-    const char *simple = memchr(letters, letter, strlen(letters));
+    const char *simple = letter ? strchr(letters, letter) : NULL;
     if (simple)
         put_byte(out, (uint8_t)meanings[simple - letters]);
     else if ((letter | 0x20) == 'x' && take_digits(text, 16, 2, &value))
