@@ -14,6 +14,7 @@ TEST_PACKAGES=(
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 HEAVY_PACKAGES=(
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user protobuf-compiler golang-go graphviz
+    nodejs
 )
 LINT_PACKAGES=(clang clang-format clang-tidy shellcheck flake8 mypy liblttng-ust-dev)
 BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools)

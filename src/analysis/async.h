@@ -3,10 +3,7 @@
 #define FLP_ANALYSIS_ASYNC_H
 
 #include "base/map.h"
-#include "model/event.h"
-
-/* More are not followed, so that missing ends cannot use up the memory. */
-#define FLP_MAX_OPEN_ASYNC_SPANS 100000
+#include "model/activity.h"
 
 struct flp_async_span {
     int64_t start;

@@ -16,7 +16,8 @@ struct cli_command {
     const char *arguments; /* for the usage line */
     const char *purpose;
     int (*run)(const struct cli_command *self, char **argv); /* argv follows the command's name */
-    void (*print_more_help)(void);                           /* may be NULL */
+    bool writes_a_trace;           /* and so has no report for flags to shape */
+    void (*print_more_help)(void); /* may be NULL */
 };
 
 extern const struct cli_command cli_record, cli_summary, cli_why, cli_resources, cli_convert;

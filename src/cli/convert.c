@@ -61,11 +61,6 @@ static int check_request(const struct request *request, const struct cli_traces 
         return cli_fail("convert needs -o FILE, or `-o -` for standard output");
     if (is_an_input(request->output, &traces->paths))
         return cli_fail("%s is also an input; give -o another name", request->output);
-    if (traces->json)
-        return cli_fail("convert has no --json; `--to trace-event` writes a timeline in JSON");
-    if (traces->stages.count || traces->sources.count)
-        return cli_fail(
-            "convert writes every stage and source; --from and --to-time select a stretch");
     if (request->export.bucket_count > MAX_BUCKETS)
         return cli_fail("--buckets is at most %d", MAX_BUCKETS);
     return CLI_GO_ON;
@@ -146,5 +141,6 @@ const struct cli_command cli_convert = {
     .arguments = "[OPTION]... FILE... --to FORMAT -o FILE",
     .purpose = "Write a trace in another format",
     .run = run,
+    .writes_a_trace = true,
     .print_more_help = list_formats,
 };

@@ -1,10 +1,10 @@
 /* `flowprof record`: run a command and collect what it and its children record. */
+#include "base/units.h"
 #include "cli/child.h"
 #include "cli/environment.h"
 #include "cli/options.h"
 #include "cli/summary.h"
 #include "collect/capture.h"
-#include "present/units.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

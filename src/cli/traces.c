@@ -26,6 +26,7 @@ int cli_traces_init(struct cli_traces *traces)
 int cli_traces_parse(struct cli_traces *traces, const struct cli_command *command,
                      const struct cli_option *own_options, char **argv)
 {
+    enum { REPORT_OPTIONS = 4 }; /* the first ones */
     const struct cli_option common[] = {
         { "json", 0, CLI_SWITCH, &traces->json, NULL, "print one JSON object" },
         { "all", 0, CLI_SWITCH, &traces->view.every_row, NULL, "print every row of long tables" },
@@ -38,8 +39,9 @@ int cli_traces_parse(struct cli_traces *traces, const struct cli_command *comman
           "read as this format, whatever the content" },
         { 0 },
     };
-    const struct cli_syntax syntax = { command, own_options ? own_options : common,
-                                       own_options ? common : NULL, false };
+    const struct cli_option *shared = command->writes_a_trace ? common + REPORT_OPTIONS : common;
+    const struct cli_syntax syntax = { command, own_options ? own_options : shared,
+                                       own_options ? shared : NULL, false };
     const int result = cli_parse(&syntax, argv, &traces->paths);
     if (result == CLI_GO_ON && traces->paths.count == 0)
         return cli_fail("%s needs a file, as in `flowprof %s run.flowprof`", command->name,

@@ -83,13 +83,21 @@ void flp_import_free(struct flp_import *import)
     import->state = NULL;
 }
 
-/* Fails only for want of memory. */
-static bool note_unmarked_waits(const struct flp_import *import)
+static bool note_unmarked(struct flp_catalog *catalog, const char *feature)
 {
-    return !import->importer->unmarked_waits ||
-           flp_catalog_metadata(import->catalog, FLP_FEATURE_CLOCK) ||
-           flp_catalog_set_metadata(import->catalog, flp_bytes_of(FLP_FEATURE_WAITS),
-                                    flp_bytes_of("unmarked"), NULL) == FLP_OK;
+    return flp_catalog_set_metadata(catalog, flp_bytes_of(feature), flp_bytes_of("unmarked"),
+                                    NULL) == FLP_OK;
+}
+
+/* A recording of ours says it all, also on its way through another format. Fails only for want of
+ * memory. */
+static bool note_what_goes_unsaid(const struct flp_import *import)
+{
+    if (import->importer == &flp_native_importer ||
+        flp_catalog_metadata(import->catalog, FLP_FEATURE_CLOCK))
+        return true;
+    return note_unmarked(import->catalog, FLP_FEATURE_LOSSES) &&
+           (!import->importer->unmarked_waits || note_unmarked(import->catalog, FLP_FEATURE_WAITS));
 }
 
 enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
@@ -108,7 +116,7 @@ enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
     if (!import->catalog->format)
         import->catalog->format = importer->name;
     status = importer->read(in, import, err);
-    if (!note_unmarked_waits(import))
+    if (!note_what_goes_unsaid(import))
         return flp_fail_memory(err);
     if (status == FLP_OK && in->broken)
         return flp_fail_at(err, FLP_ERR_DAMAGED, in->path, in->offset,

@@ -6,8 +6,9 @@
 #include "base/array.h"
 #include "model/event.h"
 
-/* Deeper spans are left out, so that a missing flp_end() cannot use up the memory. */
+/* Spans beyond these are left out, so that a missing flp_end() cannot use up the memory. */
 #define FLP_MAX_SPAN_DEPTH 4096
+#define FLP_MAX_OPEN_ASYNC_SPANS 100000
 
 enum flp_doing { FLP_IDLE, FLP_WORKING, FLP_WAITING };
 

@@ -143,7 +143,7 @@ void flp_resources_write_json(FILE *out, const struct flp_resources *resources,
     flp_json_figure(&json, "period_ns", resources->period_ns);
     flp_json_count(&json, "failed", resources->failed);
     flp_json_count(&json, "unfinished", resources->unfinished);
-    flp_json_count(&json, "lost_events", resources->log->lost_events);
+    flp_json_figure(&json, "lost_events", flp_view_lost_events(view, resources->log->lost_events));
     flp_json_bool(&json, "damaged", view->damaged);
     flp_json_open(&json, "resources", '[');
     for (size_t i = 0; i < resources->rows.count; i++)

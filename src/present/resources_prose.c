@@ -1,6 +1,6 @@
 /* The sentences of `flowprof resources`: the answer that opens it and the health that closes it. */
+#include "base/units.h"
 #include "present/resources.h"
-#include "present/units.h"
 
 #include <inttypes.h>
 

@@ -142,6 +142,11 @@ void flp_health_write_json(struct flp_json *json, const struct flp_health *healt
     flp_json_count(json, "untraced_items", health->untraced_items);
     flp_json_count(json, "orphaned_items", health->orphans);
     flp_json_count(json, "forgotten_items", health->forgotten_items + health->births_not_inherited);
+    flp_json_open(json, "caveats", '[');
+    for (size_t i = 0; i < view->catalog->metadata.count; i++)
+        if (flp_view_caveat(view, i))
+            flp_json_text(json, NULL, flp_view_caveat(view, i));
+    flp_json_close(json, ']');
     flp_json_close(json, '}');
 }
 
@@ -182,7 +187,7 @@ void flp_summary_write_json(FILE *out, const struct flp_summary *summary,
     flp_json_text(&json, "format", view->catalog->format);
     flp_json_count(&json, "spans", summary->spans);
     flp_json_count(&json, "events", summary->events);
-    flp_json_count(&json, "lost_events", summary->health.lost_events);
+    flp_json_figure(&json, "lost_events", flp_view_lost_events(view, summary->health.lost_events));
     flp_json_figure(&json, "duration_ns", summary->duration_ns);
     write_verdict(&json, &summary->verdict, view);
     write_tables(&json, summary, view);

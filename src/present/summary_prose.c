@@ -1,7 +1,6 @@
 /* The sentences of a summary: the verdict that opens it and the health that closes it. */
-#include "model/features.h"
+#include "base/units.h"
 #include "present/summary.h"
-#include "present/units.h"
 
 /* Below this share of its thread's work, a stage is only the largest of several. */
 #define DOMINANT_SHARE 0.8
@@ -193,7 +192,8 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
                       const struct flp_view *view)
 {
     const struct flp_health *health = &summary->health;
-    const bool whole = !health->lost_events && !health->gap_open && !view->damaged;
+    const bool whole =
+        flp_view_lost_events(view, health->lost_events) == 0 && !health->gap_open && !view->damaged;
     flp_page_gap(page);
     flp_page_say(page, FLP_DIM, "%s span%s on %s thread%s over %s%s.",
                  flp_show_count(summary->spans).text, flp_plural(summary->spans),
@@ -214,6 +214,9 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
             "stayed in flight past the limit; is an flp_done() missing?");
     warn_of(page, health->births_not_inherited, "birth",
             "lay beyond the limit for one batch, and joined no path.");
+    for (size_t i = 0; i < view->catalog->metadata.count; i++)
+        if (flp_view_caveat(view, i))
+            flp_page_say(page, FLP_WARNING, "%s", flp_view_caveat(view, i));
     const char *refused = flp_catalog_metadata(view->catalog, FLP_FEATURE_NAMES_REFUSED);
     if (refused)
         flp_page_say(page, FLP_WARNING,

@@ -3,8 +3,8 @@
 #define FLP_PRESENT_TABLE_H
 
 #include "base/array.h"
+#include "base/units.h"
 #include "present/page.h"
-#include "present/units.h"
 
 #define FLP_TABLE_MAX_COLUMNS 12
 

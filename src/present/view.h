@@ -2,6 +2,7 @@
 #ifndef FLP_PRESENT_VIEW_H
 #define FLP_PRESENT_VIEW_H
 
+#include "model/features.h"
 #include "model/labels.h"
 
 struct flp_view {
@@ -26,6 +27,21 @@ static inline bool flp_view_shows_stage(const struct flp_view *view, uint32_t id
 static inline bool flp_view_shows_source(const struct flp_view *view, uint32_t id)
 {
     return !view->sources || view->sources[id];
+}
+
+/* FLP_UNKNOWN where none were counted and the input would not have told of any. */
+static inline int64_t flp_view_lost_events(const struct flp_view *view, uint64_t counted)
+{
+    const bool unknown = counted == 0 && flp_catalog_metadata(view->catalog, FLP_FEATURE_LOSSES);
+    return unknown ? FLP_UNKNOWN : (int64_t)FLP_MIN(counted, (uint64_t)INT64_MAX);
+}
+
+/* The sentence of metadata pair `index`, or NULL if that is no caveat. */
+static inline const char *flp_view_caveat(const struct flp_view *view, size_t index)
+{
+    const struct flp_pair *pair = &view->catalog->metadata.at[index];
+    return strncmp(pair->key, FLP_FEATURE_CAVEAT, strlen(FLP_FEATURE_CAVEAT)) == 0 ? pair->value
+                                                                                   : NULL;
 }
 
 #endif

@@ -202,7 +202,8 @@ void flp_why_write_json(FILE *out, const struct flp_why *why, const struct flp_j
     write_repeats(&json, why, view);
     flp_drops_write_json(&json, &why->summary, view);
     write_cpu(&json, why, view);
-    flp_json_count(&json, "lost_events", why->summary.health.lost_events);
+    flp_json_figure(&json, "lost_events",
+                    flp_view_lost_events(view, why->summary.health.lost_events));
     flp_health_write_json(&json, &why->summary.health, view);
     flp_json_close(&json, '}');
 }

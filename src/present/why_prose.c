@@ -1,6 +1,6 @@
 /* The sentences that lead an explanation. */
+#include "base/units.h"
 #include "present/summary.h"
-#include "present/units.h"
 #include "present/why.h"
 
 #define MAX_NAMES_LISTED 3

@@ -166,6 +166,8 @@ class Verdict(Case):
         summary = self.summary()
         self.assertEqual([summary[key] for key in ("verdict", "bottleneck", "busiest_stage")],
                          ["unjudged", None, "inner"])
+        self.assertIsNone(summary["lost_events"])
+        self.assertNotIn("no event was lost", self.flowprof(self.trace).stdout)
         self.assertIn("Most time goes to `inner`: 300 us in 1 call, 75% of all", self.opening())
 
     def test_an_empty_trace(self):

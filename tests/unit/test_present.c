@@ -1,8 +1,8 @@
 #include "support/unit.h"
 
 #include "analysis/figures.h"
+#include "base/units.h"
 #include "present/page.h"
-#include "present/units.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "formats/dot/writer.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "formats/dot/graph.h"
 #include "model/labels.h"
 
@@ -61,13 +62,8 @@ static void put_count(FILE *out, const char *before, uint64_t count, const char 
 /* "20.1 ms" */
 static void put_duration(FILE *out, const char *before, uint64_t ns, const char *after)
 {
-    static const char *const units[] = { "ns", "us", "ms", "s" };
-    double value = (double)ns;
-    int unit = 0;
-    for (; unit < 3 && value >= 999.5; unit++)
-        value /= 1000;
-    const int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    fprintf(out, "%s%.*f %s %s", before, decimals, value, units[unit], after);
+    fprintf(out, "%s%s %s", before, flp_show_ns((int64_t)FLP_MIN(ns, (uint64_t)INT64_MAX)).text,
+            after);
 }
 
 static bool put_drops(FILE *out, const struct flp_graph_node *node)

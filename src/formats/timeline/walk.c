@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* The summary's limit. Further ones are left out. */
-#define MAX_OPEN_ASYNC_SPANS 100000
-
 void flp_walk_reach(struct flp_walk *walk, int64_t time)
 {
     if (!walk->started)
@@ -147,7 +144,7 @@ static bool take_untimed(struct flp_walk *walk, const struct flp_event *event)
 
 static bool begin_async(struct flp_walk *walk, const struct flp_event *event)
 {
-    if (event->value == 0 || walk->async_spans.count >= MAX_OPEN_ASYNC_SPANS ||
+    if (event->value == 0 || walk->async_spans.count >= FLP_MAX_OPEN_ASYNC_SPANS ||
         flp_map_find(&walk->async_spans, event->value))
         return true;
     struct flp_stop *span = malloc(sizeof *span);

@@ -131,15 +131,17 @@ static uint32_t catch_all_for(struct linking *linking, uint32_t name)
 {
     struct flp_te_run *run = linking->run;
     const uint32_t category = run->categories.at[name];
-    uint32_t *symbol = flp_array_slot(&linking->catch_alls, category);
-    if (symbol && *symbol == 0) {
+    if (!flp_array_cover(&linking->catch_alls, category))
+        return 0;
+    uint32_t *symbol = &linking->catch_alls.at[category];
+    if (*symbol == 0) {
         run->text.size = 0;
         flp_put_bytes(&run->text, flp_bytes_of("(any "));
         flp_put_bytes(&run->text, category ? flp_te_text(run, category) : flp_bytes_of("span"));
         flp_put_bytes(&run->text, flp_bytes_of(")"));
         *symbol = flp_symbol_of(&run->listener.symbols, flp_buffer_bytes(&run->text));
     }
-    return symbol ? *symbol : 0;
+    return *symbol;
 }
 
 static bool name_sinks(struct linking *linking)

@@ -2,6 +2,7 @@
 
 #include "formats/trace_event/detect.h"
 #include "formats/trace_event/run.h"
+#include "model/features.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -35,6 +36,21 @@ static enum flp_status note(struct flp_te_run *run, const char *what, uint64_t c
     return flp_catalog_set_metadata(run->catalog, flp_bytes_of(key), flp_bytes_of(value), err);
 }
 
+static enum flp_status warn_of_flows(struct flp_te_run *run, struct flp_error *err)
+{
+    const uint64_t stray = run->oddities[FLP_TE_STRAY_HOP],
+                   reused = run->oddities[FLP_TE_REUSED_FLOW_ID];
+    char sentence[200];
+    snprintf(sentence, sizeof sentence,
+             "Paths may be incomplete: %" PRIu64
+             " flow events had no start or no span to bind to, and %" PRIu64 " flows reused an id.",
+             stray, reused);
+    return stray || reused
+               ? flp_catalog_set_metadata(run->catalog, flp_bytes_of(FLP_FEATURE_CAVEAT "flows"),
+                                          flp_bytes_of(sentence), err)
+               : FLP_OK;
+}
+
 /* Accounts in the metadata for every event that was read. */
 static enum flp_status note_counts(struct flp_te_run *run, struct flp_error *err)
 {
@@ -59,6 +75,8 @@ static enum flp_status note_counts(struct flp_te_run *run, struct flp_error *err
     for (size_t i = 0; status == FLP_OK && i < FLP_TE_ODDITIES; i++)
         if (run->oddities[i])
             status = note(run, oddities[i], run->oddities[i], err);
+    if (status == FLP_OK)
+        status = warn_of_flows(run, err);
     if (status == FLP_OK && run->earliest < 0)
         status = note(run, "shift_ns", (uint64_t)-run->earliest, err);
     return status == FLP_OK ? note(run, "events", events, err) : status;

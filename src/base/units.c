@@ -1,8 +1,9 @@
-#include "present/units.h"
+#include "base/units.h"
 
-#include "analysis/figures.h"
+#include "base/util.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static const struct flp_shown unknown = { "-" };

@@ -1,6 +1,6 @@
 /* Figures in the units that people read. What is unknown comes out as "-". */
-#ifndef FLP_PRESENT_UNITS_H
-#define FLP_PRESENT_UNITS_H
+#ifndef FLP_BASE_UNITS_H
+#define FLP_BASE_UNITS_H
 
 #include <stdint.h>
 
