@@ -77,6 +77,8 @@ static int write_traces(struct cli_traces *traces, struct flp_writer *writer,
         return result;
     if (writer->finish(writer, &err) != FLP_OK || cli_output_commit(output, &err) != FLP_OK)
         return cli_fail("%s", err.message);
+    if (!sequence.has_events)
+        cli_warn("there were no events to write, so a timeline is empty");
     return traces->view.damaged ? CLI_DAMAGED : CLI_DONE;
 }
 

@@ -49,8 +49,11 @@ static enum flp_status refuse(struct flp_input *in, struct flp_error *err)
     if (status != FLP_OK)
         return status;
     if (in->broken || start.size == 0)
-        return flp_fail_at(err, FLP_ERR_FORMAT, in->path, 0, "%s",
-                           in->broken ? "its compression is damaged" : "the file is empty");
+        return flp_fail_at(
+            err, FLP_ERR_FORMAT, in->path, 0, "%s",
+            in->broken
+                ? "its compression is damaged or cut short, before anything that tells its format"
+                : "the file is empty");
     char known[200] = "";
     for (size_t i = 0; i < FLP_COUNT(importers); i++)
         snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", i ? ", " : "",

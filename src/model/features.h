@@ -8,8 +8,9 @@
 
 #define FLP_FEATURE_WAITS "flowprof.waits" /* "unmarked" where spans may include waiting */
 
-#define FLP_FEATURE_LOSSES "flowprof.losses" /* "unmarked" where events may be missing unnoticed   \
-                                              */
+#define FLP_FEATURE_LOSSES                                                                         \
+    "flowprof.losses" /* "unmarked" where events may be missing unnoticed                          \
+                       */
 /* Each key that begins so holds a sentence that results must show. */
 #define FLP_FEATURE_CAVEAT "flowprof.caveat."
 

@@ -17,6 +17,7 @@ static enum flp_status on_events(struct flp_consumer *self, const struct flp_eve
         size_t size = 0;
         for (; size < FLP_COUNT(batch) && done < count; size++, done++) {
             batch[size] = events[done];
+            sequence->has_events |= events[done].kind != FLP_EVENT_BREAK;
             const bool starts_part = events[done].kind == FLP_EVENT_BREAK && events[done].time == 0;
             if (starts_part)
                 sequence->shift = 0;
@@ -35,6 +36,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 
 void flp_sequence_init(struct flp_sequence *sequence, struct flp_consumer *next)
 {
-    *sequence =
-        (struct flp_sequence){ { on_events, on_watermark, next->ignores_attributes }, next, 0, 0 };
+    *sequence = (struct flp_sequence){
+        { on_events, on_watermark, next->ignores_attributes }, next, 0, 0, false
+    };
 }

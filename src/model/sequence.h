@@ -9,6 +9,7 @@ struct flp_sequence {
     struct flp_consumer consumer;
     struct flp_consumer *next;
     int64_t latest, shift;
+    bool has_events; /* other than breaks */
 };
 
 void flp_sequence_init(struct flp_sequence *sequence, struct flp_consumer *next);

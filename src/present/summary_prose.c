@@ -11,15 +11,16 @@ static void describe_cost(char *text, size_t size, const struct flp_summary *sum
 {
     const struct flp_verdict *verdict = &summary->verdict;
     const struct flp_stage_row *row = flp_summary_stage(summary, verdict->stage);
+    *text = '\0';
+    if (!row || row->self.mean == FLP_UNKNOWN)
+        return;
     char besides[64] = "";
-    if (row && row->close_ns > row->self_ns / 2)
+    if (row->close_ns > row->self_ns / 2)
         snprintf(besides, sizeof besides, " and %s to drain,",
                  flp_show_ns(flp_figure(row->close_ns)).text);
-    else if (row && verdict->stage_ns / 2 > row->self_ns)
+    else if (row->timed_calls == row->calls && verdict->stage_ns / 2 > row->self_ns)
         snprintf(besides, sizeof besides, ", waits far longer for a device or the like,");
-    *text = '\0';
-    if (row && row->calls)
-        snprintf(text, size, "takes %s a call%s and ", flp_show_ns(row->self.mean).text, besides);
+    snprintf(text, size, "takes %s a call%s and ", flp_show_ns(row->self.mean).text, besides);
 }
 
 static void say_limited(struct flp_page *page, const struct flp_summary *summary, const char *stage)

@@ -72,6 +72,18 @@ class Corpus(p.Case):
             self.trace = self.trace.with_suffix(".binarypb")
             self.assertEqual(from_text, self.summary())
 
+    def test_threads_keep_their_numbers_through_the_writer(self):
+        original, copy = DATA / "sample_trace.binarypb", self.folder / "copy.binarypb"
+        self.flowprof("convert", original, "-o", copy)
+        threads = []
+        for self.trace in original, copy:
+            threads.append({row["name"]: row["top_stage"] for row in self.summary()["threads"]})
+        self.assertEqual(*threads)
+
+    def test_the_verdict_gives_no_time_for_a_call_that_has_none(self):
+        text = self.flowprof("summary", "--from", "1s", DATA / "profile_opencv_0.binarypb").stdout
+        self.assertIn("limits the pipeline: it keeps its thread 100% busy.", text)
+
     def test_two_rotated_files_in_either_order(self):
         names = ["profile_opencv_0.binarypb", "profile_opencv_1.binarypb"]
         self.trace = DATA / names[1]

@@ -59,7 +59,7 @@ static struct mp_thread *go_to(struct mp_teller *teller, const struct mp_mark *m
     teller->events.failed |= !thread;
     if (thread && !thread->track && teller->status == FLP_OK) {
         char name[32];
-        snprintf(name, sizeof name, "thread %" PRId32, mark->thread);
+        snprintf(name, sizeof name, MP_THREAD_NAME, mark->thread);
         thread->busy_until = INT64_MIN;
         teller->status =
             flp_catalog_set_track(teller->catalog, &thread->track, 0, (uint32_t)mark->thread,

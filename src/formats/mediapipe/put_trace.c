@@ -1,6 +1,8 @@
 /* Entries as records, folded as MediaPipe folds them. */
 #include "formats/mediapipe/log.h"
 
+#include <stdio.h>
+
 #define ENTRIES_PER_CHUNK 20000
 
 static void put_time(struct flp_buffer *out, const struct mp_log *log, uint32_t field, int64_t time)
@@ -59,6 +61,16 @@ static void put_outputs(struct flp_buffer *out, const struct mp_log *log,
     }
 }
 
+/* MediaPipe numbers its threads from 0. A track that has such a number keeps it. */
+static uint64_t thread_id_of(const struct mp_log *log, uint32_t id)
+{
+    const struct flp_track *track = &log->catalog->tracks.at[id];
+    char name_if_read[32];
+    snprintf(name_if_read, sizeof name_if_read, MP_THREAD_NAME, (int32_t)track->tid);
+    const bool is_its_own = track->pid == 0 && strcmp(track->name, name_if_read) == 0;
+    return is_its_own ? track->tid : id ? id - 1 : 0;
+}
+
 /* A record for the entries folded from `first` on: with their starts, their finishes, or both. */
 static void put_record(struct flp_buffer *out, const struct mp_log *log, uint32_t first,
                        int64_t start, int64_t finish)
@@ -76,7 +88,7 @@ static void put_record(struct flp_buffer *out, const struct mp_log *log, uint32_
         put_inputs(out, log, &entries[id]);
     for (uint32_t id = first; id && finish != FLP_UNKNOWN; id = entries[id].next_folded)
         put_outputs(out, log, &entries[id]);
-    flp_put_varint_field(out, MP_RECORD_THREAD, head->track ? head->track - 1 : 0);
+    flp_put_varint_field(out, MP_RECORD_THREAD, thread_id_of(log, head->track));
     flp_end_message(out, record);
 }
 
