@@ -40,7 +40,7 @@ static struct flp_resource_row row_of(const struct flp_resource_log *log,
 {
     const struct flp_context *acquire = resource->acquire, *deploy = resource->deploy;
     const bool is_queued = acquire && acquire->asynchronous == FLP_YES;
-    struct flp_resource_row row = {
+    return (struct flp_resource_row){
         .resource = resource,
         .acquired_ns = acquire ? acquire->start - log->start : FLP_UNKNOWN,
         .queued_ns = is_queued ? time_between(acquire, resource->load) : FLP_UNKNOWN,
@@ -48,12 +48,9 @@ static struct flp_resource_row row_of(const struct flp_resource_log *log,
         .wait_ns = time_between(resource->load, deploy),
         .deploy_self_ns = deploy ? deploy->own_ns : FLP_UNKNOWN,
         .deploy_total_ns = flp_resource_deploy_total(resource),
-        .unlisted_ns = FLP_UNKNOWN,
+        .unlisted_ns = deploy ? flp_context_unlisted(deploy) : FLP_UNKNOWN,
         .ready_ns = time_to_ready(resource),
     };
-    if (deploy && deploy->dependencies_ns != FLP_UNKNOWN)
-        row.unlisted_ns = FLP_MAX(deploy->dependencies_ns - deploy->listed_ns, 0);
-    return row;
 }
 
 /* Backwards, so that each list of dependencies comes out in time order. */

@@ -101,6 +101,10 @@ static void credit_parent(struct flp_context *parent, const struct flp_context *
     parent->listed_ns = flp_time_sum(parent->listed_ns, child->listed_ns);
     if (flp_role_is_work(child->role))
         parent->listed_ns = flp_time_sum(parent->listed_ns, child->own_ns);
+    parent->inner_unlisted_ns = flp_time_sum(parent->inner_unlisted_ns, child->inner_unlisted_ns);
+    if (child->role == FLP_ROLE_DEPLOY)
+        parent->inner_unlisted_ns =
+            flp_time_sum(parent->inner_unlisted_ns, flp_context_unlisted(child));
 }
 
 static void close_innermost(struct flp_context_track *track, int64_t end)

@@ -20,8 +20,9 @@ struct flp_extra {
 struct flp_context {
     int64_t start, end;
     int64_t own_ns, dependencies_ns;
-    int64_t listed_ns; /* the part of `dependencies_ns` that the trace has spans for */
-    int64_t steps_ns;  /* the length of the outermost steps inside it */
+    int64_t listed_ns;         /* the part of `dependencies_ns` that the trace has spans for */
+    int64_t inner_unlisted_ns; /* the part that the deployments inside it state without spans */
+    int64_t steps_ns;          /* the length of the outermost steps inside it */
     int64_t iteration;
     uint64_t id;
     size_t resource; /* its position plus one, or 0 */
@@ -85,6 +86,15 @@ static inline int64_t flp_time_sum(int64_t a, int64_t b)
 static inline int64_t flp_context_length(const struct flp_context *context)
 {
     return context->end == FLP_UNKNOWN ? FLP_UNKNOWN : context->end - context->start;
+}
+
+/* The part of `dependencies_ns` that nothing inside it accounts for. */
+static inline int64_t flp_context_unlisted(const struct flp_context *context)
+{
+    if (context->dependencies_ns == FLP_UNKNOWN)
+        return FLP_UNKNOWN;
+    const int64_t accounted = flp_time_sum(context->listed_ns, context->inner_unlisted_ns);
+    return FLP_MAX(context->dependencies_ns - accounted, 0);
 }
 
 /* NULL if it is a step of none. */

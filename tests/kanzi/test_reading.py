@@ -29,6 +29,12 @@ class City(DumpCase):
             self.convert("flowprof")
             self.check()
 
+    def test_unlisted_time_counts_only_for_the_innermost_deployment(self):
+        report = self.report((CORPUS / "kanzi/city-reconstructed.json").read_bytes()[:7272],
+                             status=3)
+        self.assertEqual([row["unlisted_ns"] for row in report["resources"][:2]],
+                         [26222200, 16850800])
+
     def test_it_is_written_back_as_boost_wrote_it(self):
         self.trace = original = CORPUS / "kanzi/city-reconstructed.json"
         self.convert("flowprof")
@@ -174,7 +180,9 @@ class Faults(DumpCase):
     def test_a_cut_keeps_the_contexts_that_were_open(self):
         report = self.report(TEXT[:TEXT.index("kzb://a/Base")], status=3)
         self.assertIn(SCENE[0], figures(report))
-        self.assertEqual(report["resources"][2]["unlisted_ns"], 198)
+        car, _, paint = report["resources"]
+        self.assertEqual((car["unlisted_ns"], paint["unlisted_ns"]), (0, 198))
+        self.assertEqual(report["iterations"][0]["held_up_ns"], 443)
 
     def test_bad_values_name_the_line_the_field_and_the_value(self):
         for field, value in [("Duration", "1,5"), ("TimeStamp", "-3"), ("TimeStamp", "9" * 19),
