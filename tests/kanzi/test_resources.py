@@ -63,7 +63,12 @@ class Scene(DumpCase):
     def test_filters(self):
         self.assertEqual(figures(self.report(None, "--source", "async-request")), SCENE[:2])
         self.assertNotIn(SCENE[4], figures(self.report(None, "--stage", "ResourceDeployment")))
-        self.assertEqual(figures(self.report(None, "--from", "7us")), SCENE[5:])
+
+    def test_a_time_window_is_refused(self):
+        for flag in "--from", "--to-time":
+            done = self.flowprof("resources", flag, "2us", self.trace, status=2)
+            self.assertEqual(done.stdout, "")
+            self.assertIn("takes no --from or --to-time", done.stderr)
 
     def test_the_text_opens_with_the_answer_and_fits(self):
         text = self.flowprof("resources", self.trace).stdout
