@@ -200,6 +200,11 @@ class Faults(DumpCase):
         self.assertIn("line 6", self.complaint(TEXT.replace('",\n', '"\n', 1)))
         self.assertIn("ThreadContexts", self.complaint("a log\n", "--format", "kanzi"))
 
+    def test_a_log_line_inside_the_dump_is_named_with_advice(self):
+        lines = TEXT.splitlines(keepends=True)
+        lines.insert(20, "info:generic> Loaded something\n")
+        self.assertRegex(self.complaint("".join(lines)), "line 21.*other output.*delete it")
+
     def test_times_that_cannot_be(self):
         self.assertIn("ResourceAcquire context with TimeStamp 5 does not fit in its parent",
                       self.complaint(dump({MAIN: [loop(0, 0, 9, acquire("a", 5, 10))]})))

@@ -153,6 +153,16 @@ static enum flp_status read_section(struct reading *reading, enum section sectio
     return flp_json_reader_end(&json);
 }
 
+/* An application's threads share its output, so that is the likeliest cause of a broken dump. */
+static void add_advice(struct flp_error *err)
+{
+    if (!err)
+        return;
+    const struct flp_error cause = *err;
+    flp_error_set(err, "%s; if other output landed inside the dump there, delete it",
+                  cause.message);
+}
+
 static enum flp_status read_sections(struct reading *reading, struct flp_error *err)
 {
     const struct flp_input *in = reading->in;
@@ -160,6 +170,8 @@ static enum flp_status read_sections(struct reading *reading, struct flp_error *
     enum flp_status status = seek_section(reading, &section, err);
     while (status == FLP_OK && section) {
         status = read_section(reading, section, err);
+        if (status == FLP_ERR_FORMAT)
+            add_advice(err);
         if (status == FLP_OK)
             status = seek_section(reading, &section, err);
     }
