@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 from harness import Case
 
@@ -69,6 +70,11 @@ def dump(threads, samples=()):
 
 def text_of(tree):
     return json.dumps(tree, indent=4, ensure_ascii=False) + "\n"
+
+
+def relaunched(text):
+    """Another launch, with the same ids and everything a nanosecond later."""
+    return re.sub(r'(?<="TimeStamp": ")\d+', lambda time: str(int(time[0]) + 1), text)
 
 
 def walk(contexts):

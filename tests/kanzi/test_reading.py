@@ -6,7 +6,7 @@ import re
 import unittest
 
 from dumps import (LOADER, MAIN, SCENE, DumpCase, acquire, context, deploy, dump, figures, load,
-                   loop, sample, scene, text_of)
+                   loop, relaunched, sample, scene, text_of)
 from harness import CORPUS, named, needs_corpus
 
 TEXT = text_of(scene())
@@ -143,9 +143,10 @@ class Captures(DumpCase):
         self.assertEqual((row["iteration"], row["length_ns"], row["load_ns"]), (5, None, 9))
         self.assertNotEqual(self.summary()["verdict"], "stalled")
 
-    def test_two_files_keep_their_resources_apart(self):
-        self.save(TEXT)
-        self.assertEqual(figures(self.report(None, self.trace)), SCENE + SCENE)
+    def test_two_launches_keep_their_resources_apart_despite_equal_ids(self):
+        other = self.folder / "other.json"
+        other.write_bytes(relaunched(TEXT).encode())
+        self.assertEqual(figures(self.report(TEXT, other)), SCENE + SCENE)
 
     def test_deep_trees(self):
         depth = 2000
@@ -204,6 +205,14 @@ class Faults(DumpCase):
         lines = TEXT.splitlines(keepends=True)
         lines.insert(20, "info:generic> Loaded something\n")
         self.assertRegex(self.complaint("".join(lines)), "line 21.*other output.*delete it")
+
+    def test_one_launch_in_two_files_is_refused(self):
+        earlier = self.folder / "earlier.json"
+        earlier.write_bytes(TEXT[:TEXT.index("kzb://a/Base")].encode())
+        for first in earlier, self.folder / "dump.json":
+            self.assertRegex(self.complaint(TEXT, first),
+                             f"dump.json: it repeats contexts of .*{first.name}")
+        self.assertIn("count twice", self.flowprof("summary", self.folder, status=2).stderr)
 
     def test_times_that_cannot_be(self):
         self.assertIn("ResourceAcquire context with TimeStamp 5 does not fit in its parent",

@@ -3,7 +3,8 @@
 import json
 import unittest
 
-from dumps import MAIN, SCENE, DumpCase, context, dump, figures, load, loop, scene, text_of
+from dumps import (MAIN, SCENE, DumpCase, context, dump, figures, load, loop, relaunched, scene,
+                   text_of)
 from tracefile import Trace
 
 MESH = 8, "Mesh", "mesh"
@@ -44,7 +45,9 @@ class Writing(DumpCase):
 
     def test_several_files_follow_one_another(self):
         self.save(scene())
-        self.flowprof("convert", self.trace, self.trace, "--to", "kanzi", "-o", "both")
+        other = self.folder / "other.json"
+        other.write_bytes(relaunched(text_of(scene())).encode())
+        self.flowprof("convert", self.trace, other, "--to", "kanzi", "-o", "both")
         self.trace = self.folder / "both"
         self.assertEqual(figures(self.report()), SCENE + SCENE)
 

@@ -1,6 +1,7 @@
 /* What a file holds, with each context once, on its way from JSON to events:
- * parse.c fills it, tree.c orders the contexts, match.c finds the resources, events.c delivers.
- * References between its parts are positions plus one, and 0 is "none". */
+ * parse.c fills it, tree.c orders the contexts, match.c finds the resources, files.c holds
+ * it until the last file is read, events.c delivers. References between its parts are positions
+ * plus one, and 0 is "none". */
 #ifndef FLP_FORMATS_KANZI_DUMP_H
 #define FLP_FORMATS_KANZI_DUMP_H
 

@@ -1,6 +1,6 @@
 /* Finds a dump amid an application's other output. Each of its two top-level keys is searched for
  * as text, and its value is parsed by itself, so nothing around them needs to be JSON. */
-#include "formats/kanzi/dump.h"
+#include "formats/kanzi/files.h"
 #include "formats/kanzi/kanzi.h"
 
 #include <ctype.h>
@@ -198,7 +198,7 @@ static enum flp_status read_file(struct flp_input *in, struct flp_import *import
     if (status == FLP_OK)
         status = flp_kanzi_match_steps(&reading.dump, err);
     if (status == FLP_OK)
-        status = flp_kanzi_deliver(&reading.dump, import, err);
+        status = flp_kanzi_files_add(import, &reading.dump, err);
     flp_kanzi_dump_free(&reading.dump);
     return status == FLP_OK ? read : status;
 }
@@ -208,4 +208,6 @@ const struct flp_importer flp_kanzi_importer = {
     .unmarked_waits = true,
     .recognizes = recognizes,
     .read = read_file,
+    .deliver = flp_kanzi_files_deliver,
+    .free_state = flp_kanzi_files_free,
 };
