@@ -76,6 +76,26 @@ class Files(Reading):
         self.assertRegex(self.flowprof("summary", self.trace, status=3).stderr,
                          r"trace.json: line 1, byte \d+: the file is cut short")
 
+    def test_damage_does_not_pass_as_log_text(self):
+        child, parent = map(json.dumps, NESTED)
+        lost, whole = json.dumps(span("lost", 20, 1, args={})), json.dumps({"traceEvents": NESTED})
+        for content, line in [
+            (f"{child}\n{lost[1:]}\n{parent}\n", 2), (f"{lost[1:]}\n{child}\n{parent}", 1),
+            (f"{child}\n{parent}\n[INFO]\n{lost[1:]}", 4), (f'{whole}\n{{"traceEv\ndone\n', 2),
+            *((f"{whole}\n{whole[:size]}", 2) for size in (1, 2, 9, 13)),
+            (f'{whole} [{{"p', 1), (f'{whole}\nnext: {{"version": 1, ', 2),
+        ]:
+            with self.subTest(content):
+                self.given(content)
+                self.assertEqual(self.stages(status=3), NESTED_FIGURES)
+                self.assertRegex(self.flowprof("summary", self.trace, status=3).stderr,
+                                 rf"trace.json: line {line}\b")
+
+    def test_log_text_may_speak_of_events(self):
+        log = f'no "ph" in [], "ph": "Q" is unknown\n{json.dumps({"sent": NESTED})}\n[12:00] ok\n'
+        self.given(log + json.dumps(NESTED) + log)
+        self.assertEqual(self.stages(), NESTED_FIGURES)
+
     def test_an_event_without_a_time_is_not_lost_in_silence(self):
         self.given(json.dumps(NESTED)[:-1] + ',\n{"ph": "X", "dur": 1}, {"ph": "B", "ts": null}]')
         self.assertEqual(self.stages(status=3), NESTED_FIGURES)
@@ -102,13 +122,15 @@ class Files(Reading):
         self.assertIn("has no `traceEvents`", self.refusal('{"a": 1}', "--format", "trace-event"))
 
     def test_other_json_is_not_claimed(self):
-        for other in [[], {"a": 1}, [1, 2], [{"ph": 7.2, "ts": 1}], {"wrapped": NESTED},
+        for other in ["found []", [[]], {"a": 1}, [1, 2], [{"ph": 7.2, "ts": 1}], {"wrapped": NESTED},
                       {"wrapped": {"traceEvents": NESTED}}]:
             self.assertIn("not a trace in any known format", self.refusal(json.dumps(other)))
 
     def test_a_trace_may_be_empty(self):
-        self.given({"traceEvents": []})
-        self.assertEqual(self.summary()["spans"], 0)
+        for empty in '{"traceEvents": []}', "[]", "\ufeff [\r\n]\n":
+            self.given(empty)
+            self.assertEqual(self.summary()["spans"], 0)
+        self.assertIn("not a trace in any known format", self.refusal("[] found"))
 
     def test_metadata(self):
         self.given({"version": 1.5, "traceEvents": NESTED, "metadata": {"host": "a\"b"},

@@ -10,7 +10,7 @@
 struct probe {
     enum flp_te_form form;
     bool has_key; /* so it is JSON, and not just "[INFO]" */
-    bool is_broken;
+    bool is_broken, is_cut;
     size_t end;
 };
 
@@ -52,7 +52,9 @@ static struct probe probe_at(struct flp_input *in, size_t ahead)
     probe.form = flp_json_read(&json).kind == FLP_JSON_OBJECT ? probe_object(&json, &probe)
                                                               : probe_array(&json, &probe);
     probe.end = FLP_MAX((size_t)(flp_json_offset(&json) - in->offset), ahead + 1);
-    probe.is_broken = flp_json_reader_end(&json) != FLP_OK;
+    const enum flp_status status = flp_json_reader_end(&json);
+    probe.is_broken = status != FLP_OK;
+    probe.is_cut = status == FLP_ERR_DAMAGED;
     return probe;
 }
 
@@ -89,18 +91,84 @@ static bool find_bracket(struct flp_input *in, size_t *ahead)
     return false;
 }
 
-enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead)
+/* Steps over any space and then one of `bytes`. NULL if none is there, or if `at` is NULL. */
+static const uint8_t *pass_one_of(const uint8_t *at, const char *bytes)
 {
+    while (at && flp_is_space(*at))
+        at++;
+    return at && *at && strchr(bytes, *at) ? at + 1 : NULL;
+}
+
+/* Whether `: "X",` is next. A log line that only speaks of `"ph"` goes on otherwise. */
+static bool is_phase_value(const uint8_t *at)
+{
+    at = pass_one_of(pass_one_of(at, ":"), "\"");
+    return at && at[0] >= 'A' && at[1] == '"' && pass_one_of(at + 2, ",}");
+}
+
+/* Looks through text that is no JSON for the members of an event. */
+static void note_loose_event(struct flp_input *in, size_t from, size_t to, size_t *debris)
+{
+    static const char key[] = "\"ph\"";
+    struct flp_bytes text;
+    if (!debris || flp_input_peek_all(in, to, &text, NULL) != FLP_OK || from >= text.size)
+        return;
+    const uint8_t *at = text.data + from, *end = text.data + FLP_MIN(to, text.size);
+    for (; (at = memmem(at, (size_t)(end - at), key, strlen(key))); at++) {
+        if (is_phase_value(at + strlen(key))) {
+            *debris = FLP_MIN(*debris, (size_t)(at - text.data));
+            return;
+        }
+    }
+}
+
+/* Whether broken JSON was on its way to being a trace. A log line may well end in a bracket. */
+static bool is_stump(struct flp_input *in, size_t ahead, const struct probe *probe)
+{
+    static const char start[] = "{\"traceEv";
+    struct flp_bytes text;
+    if (flp_input_peek_all(in, ahead + strlen(start), &text, NULL) != FLP_OK)
+        return false;
+    const uint8_t *at = text.data + ahead;
+    if (!probe->is_cut)
+        return memcmp(at, start, strlen(start)) == 0;
+    return ahead == 0 || at[-1] == '\n' || pass_one_of(at + 1, *at == '{' ? "\"" : "{");
+}
+
+enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead, size_t *debris)
+{
+    enum flp_te_form form = FLP_TE_NO_TRACE;
     bool may_guess = true;
+    size_t json_end = 0; /* of the last that was sound */
+    if (debris)
+        *debris = FLP_TE_NO_DEBRIS;
     for (*ahead = 0; find_bracket(in, ahead);) {
-        struct probe probe = probe_at(in, *ahead);
-        if (!probe.form && probe.is_broken && probe.has_key && may_guess) {
-            probe.form = guess_broken(in, *ahead);
+        const struct probe probe = probe_at(in, *ahead);
+        form = probe.form;
+        if (!form && probe.is_broken && probe.has_key && may_guess) {
+            form = guess_broken(in, *ahead);
             may_guess = false;
         }
-        if (probe.form)
-            return probe.form;
+        if (form)
+            break;
+        if (!probe.is_broken) {
+            note_loose_event(in, json_end, *ahead, debris);
+            json_end = probe.end;
+        } else if (debris && is_stump(in, *ahead, &probe)) {
+            *debris = FLP_MIN(*debris, *ahead);
+        }
         *ahead = probe.end;
     }
-    return FLP_TE_NO_TRACE;
+    note_loose_event(in, json_end, *ahead, debris);
+    return form;
+}
+
+bool flp_te_is_empty_array(struct flp_input *in)
+{
+    struct flp_json_reader json;
+    flp_json_reader_peek(&json, in, 0);
+    const bool is_empty = flp_json_peek_byte(&json) == '[' &&
+                          flp_json_read(&json).kind == FLP_JSON_ARRAY &&
+                          !flp_json_next_element(&json) && flp_json_peek_byte(&json) < 0;
+    return flp_json_reader_end(&json) == FLP_OK && is_empty;
 }

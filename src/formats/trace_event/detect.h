@@ -11,8 +11,14 @@ enum flp_te_form {
     FLP_TE_BARE,   /* events with nothing around them, as one on each line */
 };
 
+#define FLP_TE_NO_DEBRIS SIZE_MAX
+
 /* Peeks through up to 16 MiB of text. `*ahead` is where the trace starts, or else how far the
- * search got. */
-enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead);
+ * search got. `*debris`, unless NULL, is where the text before that first shows the remains of an
+ * event or a trace. */
+enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead, size_t *debris);
+
+/* Whether `[]` is all that is left. Amid other text it is no sign of a trace. */
+bool flp_te_is_empty_array(struct flp_input *in);
 
 #endif

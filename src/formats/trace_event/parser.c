@@ -14,6 +14,7 @@ struct parser {
     struct flp_te_listener *listener;
     struct flp_buffer args;
     uint64_t timeless, first_timeless_line; /* events that need a time and have none */
+    uint64_t first_debris_line;             /* or 0 */
     struct flp_error complaint;             /* the listener's, which has yet to get its place */
 };
 
@@ -319,13 +320,20 @@ static enum flp_status read_trace(struct parser *parser, struct flp_input *in,
     return flp_json_reader_end(&parser->json);
 }
 
+static void pass_text(struct parser *parser, struct flp_input *in, size_t size, size_t debris)
+{
+    if (debris < size && !parser->first_debris_line)
+        parser->first_debris_line = flp_input_line(in, debris);
+    flp_input_skip(in, size);
+}
+
 /* Moves on to the next trace, however much other text comes first. */
-static enum flp_te_form seek_trace(struct flp_input *in)
+static enum flp_te_form seek_trace(struct parser *parser, struct flp_input *in)
 {
     for (;;) {
-        size_t ahead;
-        const enum flp_te_form form = flp_te_find(in, &ahead);
-        flp_input_skip(in, ahead);
+        size_t ahead, debris;
+        const enum flp_te_form form = flp_te_find(in, &ahead, &debris);
+        pass_text(parser, in, ahead, debris);
         if (form || ahead == 0)
             return form;
     }
@@ -335,17 +343,22 @@ enum flp_status flp_te_parse(struct flp_input *in, struct flp_te_listener *liste
                              struct flp_error *err)
 {
     struct parser parser = { .listener = listener };
-    size_t ahead;
-    enum flp_te_form form = flp_te_find(in, &ahead);
-    /* Where none is found the user has named the format, and is owed the reason. */
-    flp_input_skip(in, form ? ahead : 0);
+    size_t ahead, debris;
+    enum flp_te_form form = flp_te_find(in, &ahead, &debris);
+    /* Where none is found it is `[]`, or the user has named the format and is owed the reason. */
+    pass_text(&parser, in, form ? ahead : 0, debris);
     enum flp_status status = read_trace(&parser, in, form, true, err);
-    while (status == FLP_OK && (form = seek_trace(in)))
+    while (status == FLP_OK && (form = seek_trace(&parser, in)))
         status = read_trace(&parser, in, form, false, err);
     flp_buffer_free(&parser.args);
     struct flp_bytes rest; /* the search keeps quiet about a failure to read */
     if (status == FLP_OK)
         status = flp_input_peek(in, 1, &rest, err);
+    if (status == FLP_OK && parser.first_debris_line)
+        return flp_fail(err, FLP_ERR_DAMAGED,
+                        "%.256s: line %" PRIu64
+                        ": an event or a trace is not whole, and is left out",
+                        in->path, parser.first_debris_line);
     if (status == FLP_OK && parser.timeless)
         return flp_fail(err, FLP_ERR_DAMAGED,
                         "%.256s: line %" PRIu64 ": an event has no `ts`; %" PRIu64 " such left out",

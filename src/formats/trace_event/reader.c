@@ -11,7 +11,7 @@
 static bool recognizes(struct flp_input *in)
 {
     size_t ahead;
-    return flp_te_find(in, &ahead) != FLP_TE_NO_TRACE;
+    return flp_te_find(in, &ahead, NULL) != FLP_TE_NO_TRACE || flp_te_is_empty_array(in);
 }
 
 static enum flp_status read_file(struct flp_input *in, struct flp_import *import,
