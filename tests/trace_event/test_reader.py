@@ -340,6 +340,19 @@ class Flows(Reading):
         self.assertEqual(self.paths(), [("flow/a", "c", 1, 9)])
         self.assertEqual(self.causes()["b", "work"], 2)
 
+    def test_a_bind_id_leads_to_every_span_that_takes_it_in(self):
+        self.given([span("a", 0, 1, bind_id=1, flow_out=True),
+                    span("b", 2, 1, tid=2, bind_id=1, flow_in=True),
+                    span("c", 4, 1, tid=3, bind_id=1, flow_in=True),
+                    span("relay", 6, 2, tid=4, bind_id=1, flow_in=True, flow_out=True),
+                    span("d", 9, 1, tid=5, bind_id=1, flow_in=True),
+                    span("a", 20, 1, bind_id=1, flow_out=True),
+                    span("b", 23, 1, tid=2, bind_id=1, flow_in=True)])
+        self.assertEqual(sorted(self.paths()),
+                         [("flow/a", "b", 2, 3), ("flow/a", "c", 1, 4), ("flow/a", "d", 1, 9)])
+        self.assertEqual(self.summary()["sources"][0]["in_flight"], 0)
+        self.assertFalse([key for key in self.metadata() if "flow_" in key])
+
     def test_reused_ids_and_stray_ends(self):
         self.given([event("f", "go", 0, id=1), event("s", "go", 1, id=1),
                     event("s", "go", 2, id=1), event("f", "go", 3, id=1, cat="other"),
@@ -395,14 +408,19 @@ class Jumbles(Reading):
                     (len(durations), sum(durations)))
                 told = [row for row in self.dump() if "time" in row]
                 self.assertEqual(told, sorted(told, key=lambda row: row["time"]))
-                moves = {}
+                moves, roots, arrivals = {}, {}, set()
                 for row in told:
+                    if row["kind"] == "derived":
+                        roots[row["item"]] = roots.get(row["value"], row["value"])
+                    elif row["kind"] == "done":  # branches that meet at a sink count once
+                        arrivals.add((roots.get(row["item"], row["item"]), row["subject"]))
                     if row["item"]:
-                        moves[row["item"]] = moves.get(row["item"], "") + row["kind"][0]
+                        letter = "b" if row["kind"] == "derived" else row["kind"][0]
+                        moves[row["item"]] = moves.get(row["item"], "") + letter
                 for letters in moves.values():
                     self.assertRegex(letters, "^b(sr)*(s?|d)$")
                 self.assertEqual(sum(path["items"] for path in self.json_of("why")["paths"]),
-                                 sum(letters.endswith("d") for letters in moves.values()))
+                                 len(arrivals))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ struct sinks {
 struct linking {
     struct flp_te_run *run;
     struct lane *lanes;             /* by thread */
-    struct flp_map unfinished;      /* from a flow's key to its latest hop */
+    struct flp_map latest_hops;     /* by the key of each flow that can go on */
     FLP_ARRAY(struct sinks) sinks;  /* by a flow's name */
     FLP_ARRAY(uint32_t) catch_alls; /* by category */
 };
@@ -66,36 +66,62 @@ static void bind_to_span(struct linking *linking, struct flp_te_hop *hop, uint32
     }
 }
 
+/* Items are linear, so each further receiver gets its own, which leaves from a copy of the sending
+ * hop. Gives that copy, or FLP_TE_NONE for want of memory. */
+static uint32_t add_branch(struct flp_te_run *run, uint32_t sender, uint32_t row)
+{
+    struct flp_te_hop *copy = flp_array_push(&run->hops);
+    if (!copy)
+        return FLP_TE_NONE;
+    *copy = run->hops.at[sender];
+    copy->item = row;
+    return run->hops.at[sender].branch = (uint32_t)(run->hops.count - 1);
+}
+
+/* Makes the row's hop the next after `latest`, or after the sender of that if it was a finish. */
+static bool continue_flow(struct flp_te_run *run, uint32_t latest, uint32_t row)
+{
+    const uint32_t previous = run->hops.at[latest].role == FLP_TE_FINISH
+                                  ? add_branch(run, run->hops.at[latest].previous, row)
+                                  : latest;
+    if (previous == FLP_TE_NONE)
+        return false;
+    struct flp_te_hop *hop = &run->hops.at[run->rows.data[row]], *before = &run->hops.at[previous];
+    hop->previous = previous;
+    hop->first = before->first;
+    hop->item = before->item;
+    hop->is_last = true;
+    before->is_last = false;
+    before->to = run->rows.track[row];
+    return true;
+}
+
 /* Ids are reused, and some flows are never finished, so a start always begins a new flow. */
 static bool take_hop(struct linking *linking, uint32_t row)
 {
     struct flp_te_run *run = linking->run;
     struct flp_te_hop *hop = &run->hops.at[run->rows.data[row]];
     const uint64_t key = flp_te_key_in_group(run, row, hop->key);
-    struct flp_map_entry *latest = flp_map_find(&linking->unfinished, key);
+    struct flp_map_entry *latest = flp_map_find(&linking->latest_hops, key);
     if (!latest && hop->role >= FLP_TE_STEP) {
         run->oddities[FLP_TE_STRAY_HOP]++;
         run->rows.kind[row] = FLP_TE_NOTHING;
         return true;
     }
-    hop->first = row;
-    hop->previous = hop->to = hop->held_on = FLP_TE_NONE;
-    if (latest && hop->role == FLP_TE_START) {
-        run->oddities[FLP_TE_REUSED_FLOW_ID]++;
-    } else if (latest) {
-        hop->previous = (uint32_t)latest->index;
-        hop->first = run->hops.at[hop->previous].first;
-        hop->is_last = true;
-        run->hops.at[hop->previous].is_last = false;
-        run->hops.at[hop->previous].to = run->rows.track[row];
-    }
+    hop->first = hop->item = row;
+    hop->previous = hop->branch = hop->to = hop->held_on = FLP_TE_NONE;
     if (!hop->is_anchored)
         bind_to_span(linking, hop, row);
-    if (hop->role == FLP_TE_FINISH) {
-        flp_map_remove(&linking->unfinished, latest);
+    const bool frees_id = hop->role == FLP_TE_FINISH && !hop->may_fan_out;
+    if (latest && hop->role == FLP_TE_START)
+        run->oddities[FLP_TE_REUSED_FLOW_ID] += run->hops.at[latest->index].role != FLP_TE_FINISH;
+    else if (latest && !continue_flow(run, (uint32_t)latest->index, row))
+        return false;
+    if (frees_id) {
+        flp_map_remove(&linking->latest_hops, latest);
         return true;
     }
-    latest = flp_map_insert(&linking->unfinished, key);
+    latest = flp_map_insert(&linking->latest_hops, key);
     if (latest)
         latest->index = run->rows.data[row];
     return latest != NULL;
@@ -178,7 +204,7 @@ bool flp_te_link_flows(struct flp_te_run *run)
     for (size_t i = 0; linking.lanes && i < run->threads.count; i++)
         free(linking.lanes[i].open.at);
     free(linking.lanes);
-    flp_map_free(&linking.unfinished);
+    flp_map_free(&linking.latest_hops);
     free(linking.sinks.at);
     free(linking.catch_alls.at);
     return ok;

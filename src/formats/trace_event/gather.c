@@ -55,6 +55,11 @@ static uint64_t key_of_id(const struct flp_te_event *event)
     return flp_te_mix(key, event->id_is_local ? event->pid + 1 : 0);
 }
 
+static bool is_flow_phase(uint8_t phase)
+{
+    return phase == 's' || phase == 't' || phase == 'f';
+}
+
 static enum flp_status add_hop(const struct arrival *in, uint64_t key, enum flp_te_role role,
                                uint32_t anchor)
 {
@@ -67,6 +72,7 @@ static enum flp_status add_hop(const struct arrival *in, uint64_t key, enum flp_
         .span = anchor,
         .is_anchored = anchor != FLP_TE_NONE,
         .role = (uint8_t)role,
+        .may_fan_out = !is_flow_phase(in->event->phase),
         .binds_next = in->event->phase == 'f' && !in->event->binds_enclosing,
     };
     return add_row(in, FLP_TE_HOP, FLP_SPAN_POINT(role), run->hops.count - 1);

@@ -72,7 +72,7 @@ static void emit_move(struct replay *replay, enum flp_event_kind kind, const str
         kind == FLP_EVENT_BORN
             ? flp_te_name(&replay->outlet, flow, FLP_TE_AS_SOURCE)
             : flp_te_stream(&replay->outlet, flow, kind == FLP_EVENT_SENT ? hop->to : thread);
-    flp_te_emit(&replay->outlet, kind, time, thread, place)->item = id_of(hop->first);
+    flp_te_emit(&replay->outlet, kind, time, thread, place)->item = id_of(hop->item);
 }
 
 static void send_if_held(struct replay *replay, struct flp_te_hop *hop, int64_t time)
@@ -93,8 +93,19 @@ static struct frame *innermost(const struct lane *lane)
     return lane->open.count ? &lane->open.at[lane->open.count - 1] : NULL;
 }
 
-/* The flow's item is at this hop now. It leaves when the hop's span ends, or when it turns up at
- * its next hop. A start in the middle of a span marks the very sending. */
+/* An item leaves when the hop's span ends, or when it turns up at its next hop. A start in the
+ * middle of a span marks the very sending. */
+static void hold(struct replay *replay, struct flp_te_hop *hop, int64_t time, uint32_t thread)
+{
+    hop->held_on = thread;
+    struct frame *frame = innermost(&replay->lanes[thread]);
+    if (frame && frame->row == hop->span && (hop->previous != FLP_TE_NONE || hop->is_anchored))
+        put_on_list(replay, &frame->hops, hop);
+    else
+        send_if_held(replay, hop, time);
+}
+
+/* The flow's item is at this hop now. */
 static void visit(struct replay *replay, struct flp_te_hop *hop, int64_t time, uint32_t thread)
 {
     const bool is_first = hop->previous == FLP_TE_NONE;
@@ -103,15 +114,17 @@ static void visit(struct replay *replay, struct flp_te_hop *hop, int64_t time, u
     emit_move(replay, is_first ? FLP_EVENT_BORN : FLP_EVENT_RECEIVED, hop, time, thread);
     if (hop->is_last) {
         const uint32_t sink = flp_te_name(&replay->outlet, hop->sink, FLP_TE_AS_STAGE);
-        flp_te_emit(&replay->outlet, FLP_EVENT_DONE, time, thread, sink)->item = id_of(hop->first);
+        flp_te_emit(&replay->outlet, FLP_EVENT_DONE, time, thread, sink)->item = id_of(hop->item);
         return;
     }
-    hop->held_on = thread;
-    struct frame *frame = innermost(&replay->lanes[thread]);
-    if (frame && frame->row == hop->span && (!is_first || hop->is_anchored))
-        put_on_list(replay, &frame->hops, hop);
-    else
-        send_if_held(replay, hop, time);
+    for (struct flp_te_hop *copy = hop; copy->branch != FLP_TE_NONE;) {
+        copy = &replay->run->hops.at[copy->branch];
+        struct flp_event *event = flp_te_emit(&replay->outlet, FLP_EVENT_DERIVED, time, thread, 0);
+        event->item = id_of(copy->item);
+        event->value = id_of(hop->item);
+        hold(replay, copy, time, thread);
+    }
+    hold(replay, hop, time, thread);
 }
 
 static void take_hop(struct replay *replay, uint32_t row)

@@ -48,6 +48,8 @@ struct flp_te_hop {
     uint64_t key;
     uint32_t span;         /* the row that it binds to */
     uint32_t first;        /* the row of the flow's first hop */
+    uint32_t item;         /* the row that its item is known by: `first`, except on a branch */
+    uint32_t branch;       /* a copy of it, from which a further item leaves; a list */
     uint32_t previous;     /* the hop before it */
     uint32_t sink;         /* a symbol, if it is the last */
     uint32_t to;           /* the thread of the hop after it */
@@ -55,6 +57,7 @@ struct flp_te_hop {
     uint32_t held_on;      /* the thread that has yet to send the item on */
     uint8_t role;          /* enum flp_te_role */
     bool is_anchored;      /* it was written as a part of its span, or right after it */
+    bool may_fan_out;      /* it has a `bind_id`, which any number of spans may take in */
     bool binds_next, is_last;
 };
 
