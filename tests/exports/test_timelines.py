@@ -221,6 +221,17 @@ class TraceEvent(Shared, samples.Case):
         self.assertEqual(*(sorted([stage[key] for key in keys] for stage in summary["stages"])
                            for summary in (back, self.summary())))
 
+    def test_flows_are_named_for_the_source_of_their_item(self):
+        trace = Trace()
+        a = trace.thread("a").born(0, "camera", 1).born(0, "mic", 2)
+        a.span(1, 2, "x", 1).span(2, 3, "y", 2).derive(3, 3, 2).span(4, 5, "z", 3)
+        a.span(6, 7, "u", 4).span(8, 9, "v", 4)
+        events = json.loads(self.export(trace, self.format))["traceEvents"]
+        starts, ends = ({each["id"]: each["name"] for each in events if each["ph"] == phase}
+                        for phase in "sf")
+        self.assertEqual(starts, ends)
+        self.assertEqual([ends[flow] for flow in sorted(ends)], ["camera", "mic", "mic", "item"])
+
     def test_a_round_trip_keeps_the_stages(self):
         self.check_round_trip(samples.fork_and_join())
         for seed in range(20):

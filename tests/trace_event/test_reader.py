@@ -81,7 +81,8 @@ class Files(Reading):
         lost, whole = json.dumps(span("lost", 20, 1, args={})), json.dumps({"traceEvents": NESTED})
         for content, line in [
             (f"{child}\n{lost[1:]}\n{parent}\n", 2), (f"{lost[1:]}\n{child}\n{parent}", 1),
-            (f"{child}\n{parent}\n[INFO]\n{lost[1:]}", 4), (f'{whole}\n{{"traceEv\ndone\n', 2),
+            (f"{child}\n{parent}\n[INFO]\n{lost[1:]}", 4),
+            (f'{whole}\n{{"traceEv\ndone\n', 2),
             *((f"{whole}\n{whole[:size]}", 2) for size in (1, 2, 9, 13)),
             (f'{whole} [{{"p', 1), (f'{whole}\nnext: {{"version": 1, ', 2),
         ]:
@@ -92,7 +93,7 @@ class Files(Reading):
                                  rf"trace.json: line {line}\b")
 
     def test_log_text_may_speak_of_events(self):
-        log = f'no "ph" in [], "ph": "Q" is unknown\n{json.dumps({"sent": NESTED})}\n[12:00] ok\n'
+        log = f'no "ph" in [], "ph": "Q" is new\n{json.dumps({"sent": NESTED})}\n[12:00] ok\n'
         self.given(log + json.dumps(NESTED) + log)
         self.assertEqual(self.stages(), NESTED_FIGURES)
 
@@ -122,7 +123,8 @@ class Files(Reading):
         self.assertIn("has no `traceEvents`", self.refusal('{"a": 1}', "--format", "trace-event"))
 
     def test_other_json_is_not_claimed(self):
-        for other in ["found []", [[]], {"a": 1}, [1, 2], [{"ph": 7.2, "ts": 1}], {"wrapped": NESTED},
+        for other in ["found []", [[]], {"a": 1}, [1, 2],
+                      [{"ph": 7.2, "ts": 1}], {"wrapped": NESTED},
                       {"wrapped": {"traceEvents": NESTED}}]:
             self.assertIn("not a trace in any known format", self.refusal(json.dumps(other)))
 

@@ -34,7 +34,7 @@ enum flp_note_type { FLP_NOTE_FLOW_IN = 16, FLP_NOTE_FLOW_OUT };
 
 struct flp_note {
     uint32_t type; /* enum flp_value_type or enum flp_note_type */
-    uint32_t key;
+    uint32_t key;  /* for a flow, its item's source or 0 */
     uint64_t value;
     struct flp_bytes text; /* when taken, followed by a zero byte */
 };

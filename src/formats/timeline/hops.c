@@ -76,14 +76,21 @@ static bool add_stop(struct flp_hops *hops, flp_item id, struct flp_stop stop)
     return true;
 }
 
-static bool place(struct flp_hops *hops, flp_item id, const struct flp_stop *stop)
+/* After a join, that of the first parent. */
+static uint32_t source_of(const struct whereabouts *item)
 {
+    return item && item->count ? item->stops[0].source : 0;
+}
+
+static bool place(struct flp_hops *hops, flp_item id, struct flp_stop stop, uint32_t source)
+{
+    stop.source = source;
     struct whereabouts *item = find(hops, id);
     if (item) {
         hops->stops_held -= item->count;
         item->count = 0;
     }
-    return add_stop(hops, id, *stop);
+    return add_stop(hops, id, stop);
 }
 
 static bool move(struct flp_hops *hops, flp_item id, const struct flp_stop *to)
@@ -93,7 +100,7 @@ static bool move(struct flp_hops *hops, flp_item id, const struct flp_stop *to)
         if ((!to->serial || item->stops[i].serial != to->serial) &&
             !hops->hopped(hops->context, &item->stops[i], to))
             return false;
-    return place(hops, id, to);
+    return place(hops, id, *to, source_of(item));
 }
 
 static struct flp_stop point(const struct flp_event *event, enum flp_stop_role role)
@@ -117,11 +124,11 @@ static bool take_birth(struct flp_hops *hops, const struct flp_walk_track *track
 {
     const struct flp_stop *open = flp_walk_innermost(track);
     if (open && open->place == event->subject)
-        return place(hops, event->item, open);
+        return place(hops, event->item, *open, event->subject);
     if (track->closed.role && track->closed.place == event->subject)
-        return place(hops, event->item, &track->closed);
+        return place(hops, event->item, track->closed, event->subject);
     struct flp_stop birth = point(event, FLP_STOP_BIRTH);
-    return announce(hops, &birth) && place(hops, event->item, &birth);
+    return announce(hops, &birth) && place(hops, event->item, birth, event->subject);
 }
 
 /* Whether `span`, in which something is derived from `parent`, is what works on that parent. One
@@ -138,11 +145,12 @@ static bool gather(struct flp_hops *hops, const struct flp_event *event,
                    const struct flp_stop *span)
 {
     const struct whereabouts *child = find(hops, event->item);
+    const uint32_t source = source_of(child ? child : find(hops, event->value));
     for (size_t i = 0; child && !is_at(child, span) && i < child->count; i++)
         if (child->stops[i].item != event->item && find(hops, child->stops[i].item) &&
             !move(hops, child->stops[i].item, span))
             return false;
-    return move(hops, event->value, span) && place(hops, event->item, span);
+    return move(hops, event->value, span) && place(hops, event->item, *span, source);
 }
 
 static bool take_derivation(struct flp_hops *hops, const struct flp_walk_track *track,

@@ -77,16 +77,24 @@ static bool add_attribute(struct flp_wording *wording, const struct flp_note *no
     return add_argument(mark, argument);
 }
 
-static bool add_note(struct flp_wording *wording, const struct flp_note *note)
+static bool add_flow(struct flp_wording *wording, const struct flp_note *note)
 {
     struct flp_mark *mark = &wording->mark;
-    if (note->type < FLP_NOTE_FLOW_IN)
-        return !mark->described || add_attribute(wording, note);
-    uint64_t *flow = note->type == FLP_NOTE_FLOW_IN ? flp_array_push(&mark->flows_in)
-                                                    : flp_array_push(&mark->flows_out);
-    if (flow)
-        *flow = note->value;
-    return flow != NULL;
+    const bool is_in = note->type == FLP_NOTE_FLOW_IN;
+    uint64_t *flow = is_in ? flp_array_push(&mark->flows_in) : flp_array_push(&mark->flows_out);
+    const char **name = is_in ? flp_array_push(&mark->names_in) : flp_array_push(&mark->names_out);
+    if (!flow || !name)
+        return false;
+    *flow = note->value;
+    *name = note->key ? label_of(wording, note->key) : "item";
+    return *name != NULL;
+}
+
+static bool add_note(struct flp_wording *wording, const struct flp_note *note)
+{
+    if (note->type >= FLP_NOTE_FLOW_IN)
+        return add_flow(wording, note);
+    return !wording->mark.described || add_attribute(wording, note);
 }
 
 /* As text, since viewers round numbers to doubles. An imported span may have brought its own. */
@@ -167,6 +175,7 @@ const struct flp_mark *flp_word(struct flp_wording *wording, const struct flp_dr
     mark->end = draft->end;
     mark->value = flp_real_from_bits(draft->value);
     mark->arguments.count = mark->flows_in.count = mark->flows_out.count = 0;
+    mark->names_in.count = mark->names_out.count = 0;
     bool ok = name_mark(wording, draft);
     for (struct flp_cursor notes = flp_cursor_over(flp_buffer_bytes(&draft->notes));
          ok && !flp_cursor_at_end(&notes);) {
@@ -186,6 +195,8 @@ void flp_wording_free(struct flp_wording *wording)
     free(wording->mark.arguments.at);
     free(wording->mark.flows_in.at);
     free(wording->mark.flows_out.at);
+    free(wording->mark.names_in.at);
+    free(wording->mark.names_out.at);
     flp_labels_free(&wording->labels);
     flp_buffer_free(&wording->name);
 }

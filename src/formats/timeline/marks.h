@@ -27,6 +27,7 @@ struct flp_mark {
     double value; /* of a counter */
     FLP_ARRAY(struct flp_argument) arguments;
     FLP_ARRAY(uint64_t) flows_in, flows_out;
+    FLP_ARRAY(const char *) names_in, names_out; /* of those flows */
 };
 
 /* Zero all but the catalog. */

@@ -163,12 +163,13 @@ static bool on_marked(void *context, struct flp_stop *point)
 }
 
 /* Ties the latest flow to the stop, or to an instant in its place if its mark is gone or unfit. */
-static bool tie(struct timeline *self, struct flp_stop *stop, bool is_fit, enum flp_note_type type)
+static bool tie(struct timeline *self, struct flp_stop *stop, bool is_fit, enum flp_note_type type,
+                uint32_t source)
 {
     return ((is_fit && flp_drafts_holds(&self->drafts, stop->handle)) ||
             add_stop(self, stop, FLP_TOPIC_HANDOVER)) &&
            flp_drafts_note(&self->drafts, stop->handle,
-                           &(struct flp_note){ .type = type, .value = self->flows });
+                           &(struct flp_note){ .type = type, .key = source, .value = self->flows });
 }
 
 /* Viewers draw a flow between the beginnings of two marks, and only from the earlier. */
@@ -179,12 +180,12 @@ static bool on_hopped(void *context, const struct flp_stop *from, const struct f
         return true; /* the source's own span says as much */
     struct flp_stop tail = *from, head = *to;
     self->flows++;
-    if (!tie(self, &tail, true, FLP_NOTE_FLOW_OUT))
+    if (!tie(self, &tail, true, FLP_NOTE_FLOW_OUT, from->source))
         return false;
     const bool follows =
         head.start != tail.start ? head.start > tail.start : head.handle > tail.handle;
     head.start = FLP_MAX(head.start, tail.start);
-    return tie(self, &head, follows, FLP_NOTE_FLOW_IN);
+    return tie(self, &head, follows, FLP_NOTE_FLOW_IN, from->source);
 }
 
 /* ---- Events that are neither spans nor items ---- */

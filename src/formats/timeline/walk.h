@@ -27,6 +27,7 @@ struct flp_stop {
     uint32_t lane;
     uint32_t role; /* enum flp_stop_role */
     uint32_t track, place;
+    uint32_t source; /* where the item that is here was born, or 0; set by hops.h */
     uint32_t detail; /* a span's kind, or a drop's reason */
 };
 

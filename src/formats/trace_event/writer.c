@@ -90,12 +90,12 @@ static void close_with_arguments(FILE *out, const struct flp_argument *arguments
 static void put_flows(struct writer *self, const struct flp_mark *mark)
 {
     for (size_t i = 0; i < mark->flows_in.count; i++) {
-        open_mark(self, "f", mark, "item", "flowprof.item");
+        open_mark(self, "f", mark, mark->names_in.at[i], "flowprof.item");
         put_count(self->out, ",\"bp\":\"e\",\"id\":", mark->flows_in.at[i]);
         putc_unlocked('}', self->out);
     }
     for (size_t i = 0; i < mark->flows_out.count; i++) {
-        open_mark(self, "s", mark, "item", "flowprof.item");
+        open_mark(self, "s", mark, mark->names_out.at[i], "flowprof.item");
         put_count(self->out, ",\"id\":", mark->flows_out.at[i]);
         putc_unlocked('}', self->out);
     }
