@@ -44,7 +44,7 @@ def require(what: str, found: int, wanted: int) -> None:
 
 
 def require_spans(summary: Any, spans: int) -> None:
-    require("lost events", summary["lost_events"], 0)
+    require("lost events", summary["lost_events"] or 0, 0)  # null for an import
     require("spans", summary["spans"], spans)
 
 

@@ -97,6 +97,10 @@ class Files(Reading):
         self.given(log + json.dumps(NESTED) + log)
         self.assertEqual(self.stages(), NESTED_FIGURES)
 
+    def test_zero_bytes_between_events_hide_nothing(self):
+        self.trace.write_text("\n\0\0\0\n".join(json.dumps(span("a", ts, 5)) for ts in (0, 10)))
+        self.assertEqual(self.summary()["spans"], 2)
+
     def test_an_event_without_a_time_is_not_lost_in_silence(self):
         self.given(json.dumps(NESTED)[:-1] + ',\n{"ph": "X", "dur": 1}, {"ph": "B", "ts": null}]')
         self.assertEqual(self.stages(status=3), NESTED_FIGURES)

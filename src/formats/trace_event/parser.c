@@ -327,6 +327,17 @@ static void pass_text(struct parser *parser, struct flp_input *in, size_t size, 
     flp_input_skip(in, size);
 }
 
+/* The search stops at a zero byte, as the mark of a binary file. After a trace it is only a hole
+ * that a crash left, or the end of a C string. */
+static bool pass_zeros(struct flp_input *in)
+{
+    const uint64_t start = in->offset;
+    struct flp_bytes next;
+    while (flp_input_peek(in, 1, &next, NULL) == FLP_OK && next.size && next.data[0] == 0)
+        flp_input_skip(in, 1);
+    return in->offset > start;
+}
+
 /* Moves on to the next trace, however much other text comes first. */
 static enum flp_te_form seek_trace(struct parser *parser, struct flp_input *in)
 {
@@ -334,7 +345,7 @@ static enum flp_te_form seek_trace(struct parser *parser, struct flp_input *in)
         size_t ahead, debris;
         const enum flp_te_form form = flp_te_find(in, &ahead, &debris);
         pass_text(parser, in, ahead, debris);
-        if (form || ahead == 0)
+        if (form || (ahead == 0 && !pass_zeros(in)))
             return form;
     }
 }
