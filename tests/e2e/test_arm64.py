@@ -14,7 +14,7 @@ class Arm64(Case):
         files = [path for pattern in SOURCES for path in SOURCE.glob(pattern)]
         self.run_program("aarch64-linux-gnu-gcc", "-O2", "-Wall", "-Wconversion", "-Werror",
                          "-static", "-pthread", "-D_GNU_SOURCE", f"-I{SOURCE}/src",
-                         f"-I{SOURCE}/include", *files)
+                         f"-I{SOURCE}/include", *files, "-lm")
         self.assertEqual(self.run_program("qemu-aarch64", "a.out").stdout,
                          "400000 spans, 0 faults\n")
 
