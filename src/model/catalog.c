@@ -141,6 +141,16 @@ enum flp_status flp_catalog_set_track(struct flp_catalog *catalog, uint32_t *id,
     return FLP_OK;
 }
 
+void flp_catalog_place_track(struct flp_catalog *catalog, uint32_t id, uint32_t rank,
+                             uint32_t flags)
+{
+    struct flp_track *track = &catalog->tracks.at[id];
+    if (track->rank != rank || track->flags != flags)
+        track->revision = ++catalog->revision;
+    track->rank = rank;
+    track->flags = flags;
+}
+
 /* Returns NULL if the key is new, and then `*index_key` is where to index it. */
 static struct flp_pair *find_pair(const struct flp_catalog *catalog, struct flp_bytes key,
                                   uint64_t *index_key)

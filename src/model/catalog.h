@@ -10,6 +10,7 @@
 
 #define FLP_MAX_NAMES (UINT32_C(1) << 20)
 #define FLP_MAX_TRACKS (UINT32_C(1) << 22)
+#define FLP_MAX_RANKS (UINT32_C(1) << 20)
 #define FLP_MAX_HISTOGRAMS (UINT32_C(1) << 22)
 
 /* The native format stores these numbers. */
@@ -48,8 +49,15 @@ struct flp_name {
     uint64_t revision;
 };
 
+enum flp_track_flag {
+    FLP_TRACK_DEVICE = 1,    /* a stream of a GPU or another accelerator */
+    FLP_TRACK_UNORDERED = 2, /* order and nesting on it mean nothing: only links do */
+};
+
 struct flp_track {
     uint64_t pid, tid;
+    uint32_t rank;        /* of its process, in a distributed job */
+    uint32_t flags;       /* enum flp_track_flag */
     char *name, *process; /* never NULL */
     uint64_t revision;
 };
@@ -88,6 +96,10 @@ enum flp_status flp_catalog_placeholder(struct flp_catalog *catalog, uint32_t *i
 enum flp_status flp_catalog_set_track(struct flp_catalog *catalog, uint32_t *id, uint64_t pid,
                                       uint64_t tid, struct flp_bytes name, struct flp_bytes process,
                                       struct flp_error *err);
+
+/* `rank` is below FLP_MAX_RANKS. */
+void flp_catalog_place_track(struct flp_catalog *catalog, uint32_t id, uint32_t rank,
+                             uint32_t flags);
 
 enum flp_status flp_catalog_set_metadata(struct flp_catalog *catalog, struct flp_bytes key,
                                          struct flp_bytes value, struct flp_error *err);

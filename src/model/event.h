@@ -40,6 +40,10 @@ enum flp_event_kind {
     FLP_EVENT_INSTANT = 26,    /* key      (its name; attributes that follow at once are its own) */
     FLP_EVENT_UNTIMED = 27,    /* stage    item   enum flp_known_end   enum flp_span_kind  */
     FLP_EVENT_READY = 28,      /* stage    (pooled: only now has it all its next call needs) */
+    /* These three tell of the span that has just begun on their track; see execution.h. */
+    FLP_EVENT_NODE = 29, /*                       its id           enum flp_node_role      */
+    FLP_EVENT_LINK = 30, /*                       a node's id      enum flp_link_kind      */
+    FLP_EVENT_FACT = 31, /* key, for a group      by the fact      enum flp_fact           */
 };
 
 /* FLP_EVENT_UNTIMED is a span of unknown length, of which one end is now. It opens nothing on its

@@ -8,9 +8,16 @@
 
 #define FLP_FEATURE_WAITS "flowprof.waits" /* "unmarked" where spans may include waiting */
 
-#define FLP_FEATURE_LOSSES                                                                         \
-    "flowprof.losses" /* "unmarked" where events may be missing unnoticed                          \
-                       */
+/* "unmarked" where events may be missing unnoticed. */
+#define FLP_FEATURE_LOSSES "flowprof.losses"
+
+/* Marks an execution trace, before its first event, and tells where its times come from:
+ * "recorded", "scheduled" from durations and links, or "none". */
+#define FLP_FEATURE_EXECUTION "flowprof.execution"
+#define FLP_FEATURE_WORLD_SIZE "flowprof.world_size" /* how many ranks the job had */
+/* With a group's name behind it: that group's ranks, as "0,1,4,5". */
+#define FLP_FEATURE_GROUP "flowprof.group."
+
 /* Each key that begins so holds a sentence that results must show. */
 #define FLP_FEATURE_CAVEAT "flowprof.caveat."
 

@@ -24,11 +24,11 @@ static void close_line(struct flp_json *json)
 static const char *kind_name(uint32_t kind)
 {
     static const char *const names[] = {
-        "?",         "begin",     "end",      "worked",    "async_begin", "async_end",
-        "wait",      "resume",    "waited",   "born",      "derived",     "joined",
-        "parted",    "sent",      "received", "done",      "dropped",     "released",
-        "attribute", "counter",   "cpu",      "gap_begin", "gap_end",     "track_end",
-        "break",     "scheduled", "instant",  "untimed",   "ready",
+        "?",         "begin",   "end",       "worked",   "async_begin", "async_end", "wait",
+        "resume",    "waited",  "born",      "derived",  "joined",      "parted",    "sent",
+        "received",  "done",    "dropped",   "released", "attribute",   "counter",   "cpu",
+        "gap_begin", "gap_end", "track_end", "break",    "scheduled",   "instant",   "untimed",
+        "ready",     "node",    "link",      "fact",
     };
     return names[kind < FLP_COUNT(names) ? kind : 0];
 }

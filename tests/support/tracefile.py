@@ -12,7 +12,7 @@ MAGIC = b"\x89FLOWP\r\n"
 KINDS = ["?", "begin", "end", "worked", "async_begin", "async_end", "wait", "resume", "waited",
          "born", "derived", "joined", "parted", "sent", "received", "done", "dropped", "released",
          "attribute", "counter", "cpu", "gap_begin", "gap_end", "track_end", "break",
-         "scheduled", "instant", "untimed", "ready"]
+         "scheduled", "instant", "untimed", "ready", "node", "link", "fact"]
 WAITS = ["other", "clock", "full", "empty", "pool", "device", "join", "paused", "lock"]
 DROPS = ["other", "overflow", "late", "rate", "filter", "flush", "error"]
 STAGE, STREAM, KEY = 1, 2, 3
@@ -175,6 +175,7 @@ class Trace:
     def __init__(self):
         self.events, self.names, self.tracks = [], {}, {}
         self.sources, self.back_edges, self.leads_to = set(), set(), {}
+        self.places, self.metadata = {}, {}
 
     def declare(self, name, kind=STAGE):
         if name is None:
@@ -190,8 +191,10 @@ class Trace:
                 (name in self.sources) + 2 * (name in self.back_edges), 0,
                 self.declare(self.leads_to.get(name)), *[0] * 4)
             for name, (name_id, kind) in self.names.items())
-        tracks = b"".join(row(track, 1, track, name, "test") for name, track in self.tracks.items())
-        return [(b"NAME", names), (b"TRAK", tracks)]
+        tracks = b"".join(row(track, 1, track, name, "test", *self.places.get(name, ()))
+                          for name, track in self.tracks.items())
+        metadata = b"".join(row(*pair) for pair in self.metadata.items())
+        return [(b"NAME", names), (b"TRAK", tracks)] + [(b"META", metadata)] * bool(metadata)
 
     def chunks(self, per_chunk=50_000, extra=()):
         events = sorted(self.events, key=lambda event: event.time)

@@ -32,6 +32,10 @@ static void put_track(struct flp_buffer *row, size_t id, const struct flp_track 
     flp_put_varint(row, track->tid);
     put_text(row, track->name);
     put_text(row, track->process);
+    if (track->rank || track->flags) {
+        flp_put_varint(row, track->rank);
+        flp_put_varint(row, track->flags);
+    }
 }
 
 static void put_histogram(struct flp_buffer *row, size_t id, const struct flp_binned *histogram)
@@ -142,12 +146,16 @@ static enum flp_status read_track(struct flp_file_ids *ids, struct flp_cursor *r
     const uint64_t tid = flp_take_varint(row);
     const struct flp_bytes name = flp_take_sized(row);
     const struct flp_bytes process = flp_take_sized(row);
-    if (row->overrun || file_id == 0)
+    const bool is_placed = !flp_cursor_at_end(row);
+    const uint64_t rank = is_placed ? flp_take_varint(row) : 0;
+    const uint64_t flags = is_placed ? flp_take_varint(row) : 0;
+    if (row->overrun || file_id == 0 || rank >= FLP_MAX_RANKS)
         return FLP_ERR_FORMAT;
     uint32_t id;
     const enum flp_status status = resolve_track(ids, file_id, &id, err);
     if (status != FLP_OK)
         return status;
+    flp_catalog_place_track(ids->catalog, id, (uint32_t)rank, (uint32_t)flags);
     return flp_catalog_set_track(ids->catalog, &id, pid, tid, name, process, err);
 }
 
