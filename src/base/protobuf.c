@@ -66,7 +66,7 @@ enum flp_field_result flp_take_field(struct flp_cursor *message, struct flp_fiel
 
 static void put_key(struct flp_buffer *out, uint32_t number, enum flp_wire_type type)
 {
-    flp_put_varint(out, (uint64_t)number << 3 | type);
+    flp_put_varint(out, FLP_WIRE_KEY(number, type));
 }
 
 void flp_put_varint_field(struct flp_buffer *out, uint32_t number, uint64_t value)

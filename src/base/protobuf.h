@@ -11,6 +11,8 @@ enum flp_wire_type {
     FLP_WIRE_FIXED32 = 5
 };
 
+#define FLP_WIRE_KEY(number, type) ((uint64_t)(number) << 3 | (type))
+
 struct flp_field {
     uint32_t number;
     uint32_t type;          /* enum flp_wire_type */
@@ -28,6 +30,29 @@ enum flp_field_result {
 /* Moves past the field only if it is read, so that otherwise the cursor tells where the fault is.
  */
 enum flp_field_result flp_take_field(struct flp_cursor *message, struct flp_field *field);
+
+/* The same for a hot loop that need not know why there is none. Small keys are handled inline. */
+static FLP_ALWAYS_INLINE bool flp_take_whole_field(struct flp_cursor *message,
+                                                   struct flp_field *field)
+{
+    struct flp_cursor cursor = { message->at, message->end, false };
+    const uint64_t key = flp_take_varint(&cursor);
+    *field = (struct flp_field){ .number = (uint32_t)(key >> 3), .type = key & 7 };
+    field->value = flp_take_varint(&cursor);
+    if (field->type == FLP_WIRE_BYTES)
+        field->bytes = flp_take_bytes(&cursor, field->value);
+    if (FLP_LIKELY(key >= 8 && key <= UINT16_MAX && !cursor.overrun &&
+                   (field->type == FLP_WIRE_VARINT || field->type == FLP_WIRE_BYTES))) {
+        message->at = cursor.at;
+        return true;
+    }
+    struct flp_cursor rest = *message; /* copies, so that the caller's can stay in registers */
+    struct flp_field any = { 0 };
+    const bool is_read = flp_take_field(&rest, &any) == FLP_FIELD_READ;
+    message->at = rest.at;
+    *field = any;
+    return is_read;
+}
 
 /* A negative number goes in as its two's complement, which takes ten bytes. */
 void flp_put_varint_field(struct flp_buffer *out, uint32_t number, uint64_t value);

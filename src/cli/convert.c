@@ -1,15 +1,14 @@
 /* `flowprof convert`: any readable trace, in any writable format. */
-#include "cli/output.h"
+#include "cli/parts.h"
 #include "cli/traces.h"
 #include "formats/registry.h"
 #include "model/sequence.h"
-
-#include <sys/stat.h>
 
 #define MAX_BUCKETS 1000000
 
 struct request {
     const char *to, *output;
+    bool gzip;
     struct flp_export export;
 };
 
@@ -43,23 +42,11 @@ static int find_exporter(const struct request *request, const struct flp_exporte
                : cli_fail("convert needs --to FORMAT%s", known);
 }
 
-static bool is_an_input(const char *path, const struct cli_words *inputs)
-{
-    struct stat output, input;
-    if (strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return false;
-    for (size_t i = 0; i < inputs->count; i++)
-        if (stat(inputs->at[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return true;
-    return false;
-}
-
 static int check_request(const struct request *request, const struct cli_traces *traces)
 {
     if (!request->output || !*request->output)
         return cli_fail("convert needs -o FILE, or `-o -` for standard output");
-    if (is_an_input(request->output, &traces->paths))
+    if (cli_output_is_among(request->output, &traces->paths))
         return cli_fail("%s is also an input; give -o another name", request->output);
     if (request->export.bucket_count > MAX_BUCKETS)
         return cli_fail("--buckets is at most %d", MAX_BUCKETS);
@@ -82,27 +69,61 @@ static int write_traces(struct cli_traces *traces, struct flp_writer *writer,
     return traces->view.damaged ? CLI_DAMAGED : CLI_DONE;
 }
 
+static int export_traces(struct cli_traces *traces, const struct flp_exporter *exporter,
+                         struct flp_export *export, struct cli_output *output)
+{
+    export->catalog = &traces->catalog;
+    struct flp_writer *writer = exporter->open(export);
+    if (!writer)
+        return cli_fail("out of memory");
+    const int result = write_traces(traces, writer, output);
+    writer->free(writer);
+    return result;
+}
+
+static int convert_to_file(struct cli_traces *traces, const struct flp_exporter *exporter,
+                           struct request *request)
+{
+    if (request->gzip)
+        return cli_fail("--gzip is for a file per rank; give `-o -` and pipe it through gzip");
+    struct cli_output output = { 0 };
+    struct flp_error err;
+    const enum flp_status status = cli_output_open(&output, request->output, &err);
+    request->export.out = output.stream;
+    request->export.path = output.path;
+    const int result = status == FLP_OK ? export_traces(traces, exporter, &request->export, &output)
+                                        : cli_fail("%s", err.message);
+    cli_output_discard(&output);
+    return result;
+}
+
+static int convert_to_parts(struct cli_traces *traces, const struct flp_exporter *exporter,
+                            struct request *request)
+{
+    struct cli_parts parts = { .base.gzip = request->gzip,
+                               .endings = exporter->endings,
+                               .inputs = &traces->paths };
+    request->export.parts = &parts.base;
+    request->export.path = request->output;
+    int result = cli_parts_begin(&parts, request->output);
+    if (result == CLI_GO_ON)
+        result = export_traces(traces, exporter, &request->export, &parts.output);
+    if (result != CLI_FAILED)
+        cli_parts_report(&parts);
+    cli_parts_free(&parts);
+    request->export.parts = NULL;
+    return result;
+}
+
 static int convert(struct cli_traces *traces, struct request *request)
 {
     const struct flp_exporter *exporter;
-    int result = find_exporter(request, &exporter);
+    const int result = find_exporter(request, &exporter);
     if (result != CLI_GO_ON)
         return result;
-    struct cli_output output;
-    struct flp_error err;
-    if (cli_output_open(&output, request->output, &err) == FLP_OK) {
-        request->export.out = output.stream;
-        request->export.path = output.path;
-        request->export.catalog = &traces->catalog;
-        struct flp_writer *writer = exporter->open(&request->export);
-        result = writer ? write_traces(traces, writer, &output) : cli_fail("out of memory");
-        if (writer)
-            writer->free(writer);
-    } else {
-        result = cli_fail("%s", err.message);
-    }
-    cli_output_discard(&output);
-    return result;
+    if (exporter->endings && strcmp(request->output, "-") != 0)
+        return convert_to_parts(traces, exporter, request);
+    return convert_to_file(traces, exporter, request);
 }
 
 static int run(const struct cli_command *self, char **argv)
@@ -112,7 +133,8 @@ static int run(const struct cli_command *self, char **argv)
         { "to", 0, CLI_TEXT, &request.to, "FORMAT",
           "see below; by default the output's suffix decides" },
         { "output", 'o', CLI_TEXT, &request.output, "FILE",
-          "write here, or with - to standard output" },
+          "write here, or with - to standard output; for chakra, a prefix" },
+        { "gzip", 0, CLI_SWITCH, &request.gzip, NULL, "compress each rank's file, for chakra" },
         { "bucket-width", 0, CLI_DURATION, &request.export.bucket_ns, "TIME",
           "of the histograms, for mediapipe" },
         { "buckets", 0, CLI_COUNT, &request.export.bucket_count, "N", "how many each of them has" },

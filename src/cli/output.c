@@ -10,23 +10,34 @@
 
 #define MAX_LINKS 40
 
-static const char *volatile half_written;
+struct cli_draft {
+    struct cli_draft *earlier;
+    char *temporary, *destination;
+};
+
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
+
+static struct cli_draft *volatile half_written;
+
+static void remove_half_written(void)
+{
+    for (const struct cli_draft *draft = half_written; draft; draft = draft->earlier)
+        unlink(draft->temporary);
+}
 
 static void remove_and_die(int signal_number)
 {
-    if (half_written)
-        unlink(half_written);
+    remove_half_written();
     raise(signal_number);
 }
 
 static void clean_up_on_signals(void)
 {
-    static const int fatal[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
-    for (size_t i = 0; i < FLP_COUNT(fatal); i++) {
+    for (size_t i = 0; i < FLP_COUNT(fatal_signals); i++) {
         struct sigaction action;
-        if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        if (sigaction(fatal_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaction(
-                fatal[i],
+                fatal_signals[i],
                 &(struct sigaction){ .sa_handler = remove_and_die, .sa_flags = (int)SA_RESETHAND },
                 NULL);
     }
@@ -66,22 +77,31 @@ static char *follow_links(const char *path)
     return followed;
 }
 
+static void free_draft(struct cli_draft *draft)
+{
+    free(draft->temporary);
+    free(draft->destination);
+    free(draft);
+}
+
 /* Beside the destination, so that a rename can finish the job; and hidden, so that it is not taken
  * for input when its folder is read. */
-static FILE *open_temporary(struct cli_output *output, const struct stat *existing)
+static FILE *open_draft(struct cli_output *output, const struct stat *existing)
 {
-    output->destination = follow_links(output->path);
-    char *temporary =
-        output->destination ? path_beside(output->destination, ".flowprof-part-XXXXXX") : NULL;
-    if (!temporary)
+    struct cli_draft *draft = calloc(1, sizeof *draft);
+    if (!draft)
         return NULL;
+    draft->earlier = output->drafts;
+    draft->destination = follow_links(output->path);
+    if (draft->destination)
+        draft->temporary = path_beside(draft->destination, ".flowprof-part-XXXXXX");
     clean_up_on_signals();
-    const int fd = mkstemp(temporary);
+    const int fd = draft->temporary ? mkstemp(draft->temporary) : -1;
     if (fd < 0) {
-        free(temporary);
+        free_draft(draft);
         return NULL;
     }
-    half_written = output->temporary = temporary;
+    half_written = output->drafts = draft;
     (void)fchmod(fd, existing ? existing->st_mode & 0777 : mode_for_new_files());
     FILE *stream = fdopen(fd, "w");
     if (!stream)
@@ -91,42 +111,82 @@ static FILE *open_temporary(struct cli_output *output, const struct stat *existi
 
 enum flp_status cli_output_open(struct cli_output *output, const char *path, struct flp_error *err)
 {
-    *output = (struct cli_output){ .path = path };
     struct stat file;
-    const bool exists = stat(path, &file) == 0;
-    if (strcmp(path, "-") == 0)
-        *output = (struct cli_output){ .stream = stdout, .path = "standard output" };
-    else if (exists && !S_ISREG(file.st_mode))
-        output->stream = fopen(path, "we");
+    const bool exists = stat(path, &file) == 0, is_standard = strcmp(path, "-") == 0;
+    output->path = is_standard ? "standard output" : path;
+    output->is_draft = !is_standard && (!exists || S_ISREG(file.st_mode));
+    if (output->is_draft)
+        output->stream = open_draft(output, exists ? &file : NULL);
     else
-        output->stream = open_temporary(output, exists ? &file : NULL);
+        output->stream = is_standard ? stdout : fopen(path, "we");
     return output->stream ? FLP_OK : flp_fail_errno(err, "%.256s: cannot create", path);
+}
+
+enum flp_status cli_output_close(struct cli_output *output, struct flp_error *err)
+{
+    FILE *stream = output->stream;
+    if (!stream)
+        return FLP_OK;
+    bool ok =
+        fflush(stream) == 0 && !ferror(stream) && (!output->is_draft || fsync(fileno(stream)) == 0);
+    if (ok) {
+        output->stream = NULL;
+        ok = fclose(stream) == 0;
+    }
+    return ok ? FLP_OK : flp_fail_errno(err, "%.256s: cannot write", output->path);
+}
+
+static enum flp_status publish(const struct cli_draft *drafts, struct flp_error *err)
+{
+    const struct cli_draft *stuck = drafts;
+    while (stuck && rename(stuck->temporary, stuck->destination) == 0)
+        stuck = stuck->earlier;
+    if (!stuck) {
+        half_written = NULL;
+        return FLP_OK;
+    }
+    const enum flp_status status = flp_fail_errno(err, "%.256s: cannot write", stuck->destination);
+    for (; drafts != stuck; drafts = drafts->earlier)
+        unlink(drafts->destination);
+    return status;
 }
 
 enum flp_status cli_output_commit(struct cli_output *output, struct flp_error *err)
 {
-    FILE *stream = output->stream;
-    bool ok = fflush(stream) == 0 && !ferror(stream) &&
-              (!output->temporary || fsync(fileno(stream)) == 0);
-    if (ok) {
-        output->stream = NULL;
-        ok = fclose(stream) == 0 &&
-             (!output->temporary || rename(output->temporary, output->destination) == 0);
-    }
-    if (!ok)
-        return flp_fail_errno(err, "%.256s: cannot write", output->path);
-    half_written = NULL;
-    return FLP_OK;
+    enum flp_status status = cli_output_close(output, err);
+    if (status != FLP_OK)
+        return status;
+    sigset_t fatal, before; /* a signal must not leave half of a set */
+    sigemptyset(&fatal);
+    for (size_t i = 0; i < FLP_COUNT(fatal_signals); i++)
+        sigaddset(&fatal, fatal_signals[i]);
+    sigprocmask(SIG_BLOCK, &fatal, &before);
+    status = publish(output->drafts, err);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return status;
 }
 
 void cli_output_discard(struct cli_output *output)
 {
     if (output->stream)
         fclose(output->stream);
-    if (half_written)
-        unlink(half_written);
+    remove_half_written();
     half_written = NULL;
-    free(output->temporary);
-    free(output->destination);
+    for (struct cli_draft *draft; (draft = output->drafts);) {
+        output->drafts = draft->earlier;
+        free_draft(draft);
+    }
     *output = (struct cli_output){ 0 };
+}
+
+bool cli_output_is_among(const char *path, const struct cli_words *files)
+{
+    struct stat output, file;
+    if (strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return false;
+    for (size_t i = 0; i < files->count; i++)
+        if (stat(files->at[i], &file) == 0 && file.st_dev == output.st_dev &&
+            file.st_ino == output.st_ino)
+            return true;
+    return false;
 }

@@ -30,8 +30,17 @@ struct flp_importer {
     bool unmarked_waits; /* its spans may include waiting, unless flowprof recorded them */
 };
 
+/* The files of a format that has several. Their owner makes all of them appear, or none. */
+struct flp_parts {
+    /* Closes the previous one, and opens the one whose name is the output's and then `ending`. */
+    enum flp_status (*next)(struct flp_parts *self, const char *ending, FILE **out,
+                            struct flp_error *err);
+    bool gzip; /* the user wants them compressed */
+};
+
 struct flp_export {
     FILE *out;                         /* its owner flushes it and checks it for errors */
+    struct flp_parts *parts;           /* if not NULL, it takes the place of `out` */
     const char *path;                  /* for messages */
     const struct flp_catalog *catalog; /* grows as events come, and is whole at the finish */
     int64_t bucket_ns;                 /* for formats that hold histograms; 0 for their default */
@@ -49,6 +58,7 @@ struct flp_exporter {
     const char *name;     /* accepted by --to */
     const char *suffixes; /* that select it without --to, separated by spaces */
     const char *purpose;
+    const char *endings; /* of a format in parts: an extended fnmatch() pattern for them all */
     /* `export` outlives the writer. NULL for want of memory. */
     struct flp_writer *(*open)(const struct flp_export *export);
 };

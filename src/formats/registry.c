@@ -1,5 +1,6 @@
 #include "formats/registry.h"
 
+#include "formats/chakra/chakra.h"
 #include "formats/dot/writer.h"
 #include "formats/kanzi/kanzi.h"
 #include "formats/mediapipe/mediapipe.h"
@@ -20,8 +21,9 @@ static const struct flp_importer *const importers[] = {
 };
 
 static const struct flp_exporter *const exporters[] = {
-    &flp_native_exporter,   &flp_mediapipe_exporter, &flp_trace_event_exporter, &flp_kanzi_exporter,
-    &flp_perfetto_exporter, &flp_pprof_exporter,     &flp_dot_exporter,
+    &flp_native_exporter,      &flp_mediapipe_exporter,   &flp_chakra_exporter,
+    &flp_chakra_json_exporter, &flp_trace_event_exporter, &flp_kanzi_exporter,
+    &flp_perfetto_exporter,    &flp_pprof_exporter,       &flp_dot_exporter,
 };
 
 const struct flp_importer *flp_importer_at(size_t index)

@@ -309,5 +309,8 @@ static struct flp_writer *open_writer(const struct flp_export *export)
 }
 
 const struct flp_exporter flp_dot_exporter = {
-    "dot", ".dot .gv", "the pipeline's graph with its figures, for Graphviz", open_writer
+    .name = "dot",
+    .suffixes = ".dot .gv",
+    .purpose = "the pipeline's graph with its figures, for Graphviz",
+    .open = open_writer,
 };

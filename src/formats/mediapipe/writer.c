@@ -80,6 +80,9 @@ static struct flp_writer *open_writer(const struct flp_export *export)
     return NULL;
 }
 
-const struct flp_exporter flp_mediapipe_exporter = { "mediapipe", ".binarypb",
-                                                     "a GraphProfile, for MediaPipe's tools",
-                                                     open_writer };
+const struct flp_exporter flp_mediapipe_exporter = {
+    .name = "mediapipe",
+    .suffixes = ".binarypb",
+    .purpose = "a GraphProfile, for MediaPipe's tools",
+    .open = open_writer,
+};

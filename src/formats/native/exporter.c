@@ -63,6 +63,9 @@ static struct flp_writer *open_exporter(const struct flp_export *export)
     return &self->base;
 }
 
-const struct flp_exporter flp_native_exporter = { "flowprof", ".flowprof",
-                                                  "flowprof's own, which holds everything",
-                                                  open_exporter };
+const struct flp_exporter flp_native_exporter = {
+    .name = "flowprof",
+    .suffixes = ".flowprof",
+    .purpose = "flowprof's own, which holds everything",
+    .open = open_exporter,
+};

@@ -315,6 +315,8 @@ static struct flp_writer *open_writer(const struct flp_export *export)
 }
 
 const struct flp_exporter flp_perfetto_exporter = {
-    "perfetto", ".pftrace .perfetto-trace",
-    "a timeline in Perfetto's protobuf, a third of the size", open_writer
+    .name = "perfetto",
+    .suffixes = ".pftrace .perfetto-trace",
+    .purpose = "a timeline in Perfetto's protobuf, a third of the size",
+    .open = open_writer,
 };

@@ -2,7 +2,7 @@
 #include "formats/pprof/writer.h"
 
 #include "base/protobuf.h"
-#include "formats/pprof/gzip.h"
+#include "formats/gzip.h"
 #include "formats/timeline/call_tree.h"
 #include "model/labels.h"
 
@@ -218,6 +218,9 @@ static struct flp_writer *open_writer(const struct flp_export *export)
     return &self->base;
 }
 
-const struct flp_exporter flp_pprof_exporter = { "pprof", ".pprof .pprof.gz .pb.gz",
-                                                 "self time and calls by stack, for flame graphs",
-                                                 open_writer };
+const struct flp_exporter flp_pprof_exporter = {
+    .name = "pprof",
+    .suffixes = ".pprof .pprof.gz .pb.gz",
+    .purpose = "self time and calls by stack, for flame graphs",
+    .open = open_writer,
+};

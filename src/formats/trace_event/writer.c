@@ -181,6 +181,8 @@ static struct flp_writer *open_writer(const struct flp_export *export)
 }
 
 const struct flp_exporter flp_trace_event_exporter = {
-    "trace-event", ".json", "a timeline in JSON, for Perfetto, Chrome and most other viewers",
-    open_writer
+    .name = "trace-event",
+    .suffixes = ".json",
+    .purpose = "a timeline in JSON, for Perfetto, Chrome and most other viewers",
+    .open = open_writer,
 };

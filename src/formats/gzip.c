@@ -1,4 +1,4 @@
-#include "formats/pprof/gzip.h"
+#include "formats/gzip.h"
 
 #define WITH_GZIP_HEADER 16
 #define DEFAULT_MEMORY_LEVEL 8
@@ -36,5 +36,10 @@ void flp_gzip_write(struct flp_gzip *gzip, struct flp_bytes bytes)
 void flp_gzip_close(struct flp_gzip *gzip)
 {
     drain(gzip, Z_FINISH);
+    flp_gzip_abandon(gzip);
+}
+
+void flp_gzip_abandon(struct flp_gzip *gzip)
+{
     deflateEnd(&gzip->stream);
 }

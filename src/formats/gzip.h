@@ -1,6 +1,6 @@
 /* Writes a gzip stream to a file, whose owner checks it for errors. */
-#ifndef FLP_FORMATS_PPROF_GZIP_H
-#define FLP_FORMATS_PPROF_GZIP_H
+#ifndef FLP_FORMATS_GZIP_H
+#define FLP_FORMATS_GZIP_H
 
 #include "base/bytes.h"
 
@@ -18,5 +18,8 @@ struct flp_gzip {
 bool flp_gzip_open(struct flp_gzip *gzip, FILE *out);
 void flp_gzip_write(struct flp_gzip *gzip, struct flp_bytes bytes);
 void flp_gzip_close(struct flp_gzip *gzip);
+
+/* In place of closing, when the file may be gone: writes nothing. */
+void flp_gzip_abandon(struct flp_gzip *gzip);
 
 #endif
