@@ -20,7 +20,8 @@ struct cli_command {
     void (*print_more_help)(void); /* may be NULL */
 };
 
-extern const struct cli_command cli_record, cli_summary, cli_why, cli_resources, cli_convert;
+extern const struct cli_command cli_record, cli_summary, cli_why, cli_ranks, cli_resources,
+    cli_convert;
 
 /* One line on stderr, safe whatever the arguments hold. */
 void cli_warn(const char *format, ...) FLP_PRINTF(1, 2);

@@ -1,6 +1,7 @@
 #include "cli/traces.h"
 
 #include "formats/registry.h"
+#include "model/fork.h"
 #include "model/window.h"
 
 #include <dirent.h>
@@ -177,6 +178,11 @@ int cli_traces_read(struct cli_traces *traces, struct flp_consumer *consumer)
     struct reading reading = { .traces = traces,
                                .import = { .catalog = &traces->catalog,
                                            .out = is_whole ? consumer : &window.consumer } };
+    struct flp_fork fork;
+    if (traces->for_executions) {
+        flp_fork_init(&fork, &traces->catalog, traces->for_executions, reading.import.out);
+        reading.import.out = &fork.consumer;
+    }
     int result = traces->format ? find_importer(traces->format, &reading.importer) : CLI_GO_ON;
     for (size_t i = 0; result == CLI_GO_ON && i < traces->paths.count; i++)
         result = read_path(&reading, traces->paths.at[i]);

@@ -11,6 +11,7 @@ struct cli_traces {
     const char *format;
     int64_t from, to;
     bool json;
+    struct flp_consumer *for_executions; /* if set, gets an execution trace instead, and whole */
     struct flp_catalog catalog;
     struct flp_view view; /* ready once the traces have been read */
 };

@@ -1,7 +1,7 @@
 /* `flowprof why`: the causes of latency, for each path or for single items. */
 #include "present/why.h"
 #include "analysis/explainer.h"
-#include "cli/traces.h"
+#include "cli/why_job.h"
 #include "present/summary.h"
 
 #include <ctype.h>
@@ -14,6 +14,7 @@ struct question {
     uint64_t slowest;
     int64_t deadline; /* negative if there is none */
     struct flp_why_request request;
+    struct cli_job_question of_job;
 };
 
 static int parse_item(struct question *question)
@@ -103,18 +104,39 @@ static int show(const struct cli_traces *traces, const struct question *question
     return result == CLI_GO_ON ? cli_traces_finish(traces, &page) : result;
 }
 
+static int explain_items(const struct cli_traces *traces, const struct question *question,
+                         struct flp_explainer *explainer)
+{
+    if (question->of_job.step || question->of_job.rank || question->of_job.stints)
+        return cli_fail("--step, --rank and --path are for PyTorch and Chakra traces");
+    struct flp_why why = { 0 };
+    struct flp_error err;
+    const int result = flp_explainer_finish(explainer, &why, &err) == FLP_OK
+                           ? show(traces, question, &why)
+                           : cli_fail("%s", err.message);
+    flp_why_free(&why);
+    return result;
+}
+
+static int explain_steps(const struct cli_traces *traces, const struct question *question,
+                         const struct cli_job *job)
+{
+    if (question->item || question->slowest || question->request.deadline || traces->sources.count)
+        return cli_fail("this trace has steps, which --step picks, and no items for --item, "
+                        "--slowest, --deadline or --source");
+    return cli_why_job(traces, job, &question->of_job);
+}
+
 static int answer(struct cli_traces *traces, const struct question *question)
 {
     struct flp_explainer explainer;
-    struct flp_why why = { 0 };
-    struct flp_error err;
+    struct cli_job job;
     flp_explainer_init(&explainer, &traces->catalog, &question->request);
-    int result = cli_traces_read(traces, &explainer.consumer);
+    int result = cli_job_read(&job, traces, &explainer.consumer);
     if (result == CLI_GO_ON)
-        result = flp_explainer_finish(&explainer, &why, &err) == FLP_OK
-                     ? show(traces, question, &why)
-                     : cli_fail("%s", err.message);
-    flp_why_free(&why);
+        result = job.is_present ? explain_steps(traces, question, &job)
+                                : explain_items(traces, question, &explainer);
+    cli_job_free(&job);
     flp_explainer_free(&explainer);
     return result;
 }
@@ -127,6 +149,11 @@ static int run(const struct cli_command *self, char **argv)
         { "item", 0, CLI_TEXT, &question.item, "ID", "draw one item's journey, as in cam2:17" },
         { "deadline", 0, CLI_DURATION, &question.deadline, "TIME",
           "count and explain the items later than this" },
+        { "step", 0, CLI_TEXT, &question.of_job.step, "NAME",
+          "of a training job, explain only this step, as in 3" },
+        { "rank", 0, CLI_TEXT, &question.of_job.rank, "N",
+          "end its steps on this rank, not on the last to finish" },
+        { "path", 0, CLI_SWITCH, &question.of_job.stints, NULL, "list its critical path in order" },
         { 0 },
     };
     struct cli_traces traces;
@@ -145,6 +172,6 @@ static int run(const struct cli_command *self, char **argv)
 const struct cli_command cli_why = {
     .name = "why",
     .arguments = "[OPTION]... FILE...",
-    .purpose = "Say why items were late: their latency, split by stage and cause",
+    .purpose = "Say why items were late, or what a training step waited for",
     .run = run,
 };

@@ -68,10 +68,7 @@ void flp_latencies_print(struct flp_page *page, const struct flp_summary *summar
         flp_table_figure(&table, flp_show_count(row->samples));
         flp_table_figure(&table, flp_show_ns(flp_figure(row->total_ns / row->samples)));
     }
-    flp_table_print(&table);
-    if (rows > LATENCY_ROWS && !view->every_row)
-        flp_page_say(page, FLP_DIM, "and %s more; --all shows them",
-                     flp_show_count(rows - LATENCY_ROWS).text);
+    flp_table_print_some(&table, rows > LATENCY_ROWS && !view->every_row ? rows - LATENCY_ROWS : 0);
 }
 
 void flp_latencies_write_json(struct flp_json *json, const struct flp_summary *summary,

@@ -45,19 +45,6 @@ static size_t rows_to_show(const struct flp_view *view, size_t count)
     return view->every_row ? count : FLP_MIN(count, MAX_ROWS);
 }
 
-static void print_table(struct flp_table *table, size_t left_out)
-{
-    struct flp_page *page = table->page;
-    flp_table_print(table);
-    if (left_out)
-        flp_page_say(page, FLP_DIM, "and %s more; --all lists them", flp_show_count(left_out).text);
-}
-
-static void add_ns(struct flp_table *table, int64_t ns)
-{
-    flp_table_figure(table, flp_show_ns(ns));
-}
-
 static void add_count(struct flp_table *table, uint64_t count)
 {
     flp_table_figure(table, flp_show_count(count));
@@ -96,12 +83,12 @@ static void add_resource(struct flp_table *table, const struct flp_resource_row 
     const bool shows_type = resource->type && table->page->width >= MIN_WIDTH_FOR_TYPES;
     add_name(table, depth, flp_url_label(resource->url));
     flp_table_text(table, "%s", answers[resource->success]);
-    add_ns(table, row->ready_ns);
+    flp_table_ns(table, row->ready_ns);
     flp_table_text(table, "%s", is_synchronous ? "sync" : flp_show_ns(row->queued_ns).text);
-    add_ns(table, row->load_ns);
-    add_ns(table, row->wait_ns);
-    add_ns(table, row->deploy_self_ns);
-    add_ns(table, row->deploy_total_ns);
+    flp_table_ns(table, row->load_ns);
+    flp_table_ns(table, row->wait_ns);
+    flp_table_ns(table, row->deploy_self_ns);
+    flp_table_ns(table, row->deploy_total_ns);
     flp_table_text(table, "%s", shows_type ? resource->type : "-");
 }
 
@@ -161,7 +148,7 @@ static void print_resources(struct flp_page *page, const struct flp_resources *r
     struct forest forest = { .table = FLP_TABLE(page, resource_columns), .view = view };
     for (size_t i = 0; i < roots.rows.count; i++)
         add_tree(&forest, roots.rows.at[i].row);
-    print_table(&forest.table, forest.left_out);
+    flp_table_print_some(&forest.table, forest.left_out);
     free(roots.rows.at);
 }
 
@@ -179,12 +166,12 @@ static void print_types(struct flp_page *page, const struct flp_resources *resou
         flp_table_text(&table, "%s", row->type ? row->type : "(unknown)");
         add_count(&table, row->resources);
         flp_table_text(&table, "%s", row->failed ? flp_show_count(row->failed).text : "");
-        add_ns(&table, row->load_ns);
-        add_ns(&table, row->wait_ns);
-        add_ns(&table, row->deploy_self_ns);
-        add_ns(&table, row->deploy_total_ns);
+        flp_table_ns(&table, row->load_ns);
+        flp_table_ns(&table, row->wait_ns);
+        flp_table_ns(&table, row->deploy_self_ns);
+        flp_table_ns(&table, row->deploy_total_ns);
     }
-    print_table(&table, resources->types.count - shown);
+    flp_table_print_some(&table, resources->types.count - shown);
 }
 
 static void add_steps(struct flp_table *table, uint64_t count, int64_t ns)
@@ -211,13 +198,13 @@ static void print_iterations(struct flp_page *page, const struct flp_resources *
     for (size_t i = 0; i < shown; i++) {
         const struct flp_iteration_row *row = ranking.rows.at[i].row;
         add_iteration(&table, row->context);
-        add_ns(&table, row->context ? flp_context_length(row->context) : FLP_UNKNOWN);
-        add_ns(&table, row->cost_ns);
+        flp_table_ns(&table, row->context ? flp_context_length(row->context) : FLP_UNKNOWN);
+        flp_table_ns(&table, row->cost_ns);
         add_steps(&table, row->loads, row->load_ns);
         add_steps(&table, row->stalls, row->stall_ns);
         add_steps(&table, row->deployments, row->deploy_ns);
     }
-    print_table(&table, ranking.rows.count - shown);
+    flp_table_print_some(&table, ranking.rows.count - shown);
     free(ranking.rows.at);
 }
 
@@ -244,10 +231,10 @@ static void print_holdups(struct flp_page *page, const struct flp_resources *res
         flp_table_text(&table, "%s", flp_url_label(holdup->url));
         flp_table_text(&table, "%s",
                        holdup->context->role == FLP_ROLE_LOAD ? "sync load" : "stall");
-        add_ns(&table, holdup->context->own_ns);
+        flp_table_ns(&table, holdup->context->own_ns);
         add_iteration(&table, holdup->context->in_iteration);
     }
-    print_table(&table, ranking.rows.count - shown);
+    flp_table_print_some(&table, ranking.rows.count - shown);
     free(ranking.rows.at);
 }
 
@@ -265,9 +252,9 @@ static void print_reloads(struct flp_page *page, const struct flp_resources *res
         const struct flp_reload_row *row = &resources->reloads.at[i];
         flp_table_text(&table, "%s", row->url);
         add_count(&table, row->loads);
-        add_ns(&table, row->again_ns);
+        flp_table_ns(&table, row->again_ns);
     }
-    print_table(&table, resources->reloads.count - shown);
+    flp_table_print_some(&table, resources->reloads.count - shown);
 }
 
 static void print_loaders(struct flp_page *page, const struct flp_resources *resources,
@@ -285,10 +272,10 @@ static void print_loaders(struct flp_page *page, const struct flp_resources *res
         const struct flp_loader_row *row = &resources->loaders.at[i];
         flp_table_text(&table, "%s", row->thread);
         add_count(&table, row->loads);
-        add_ns(&table, row->busy_ns);
+        flp_table_ns(&table, row->busy_ns);
         flp_table_figure(&table, flp_show_percent(flp_loader_use(resources, row)));
     }
-    print_table(&table, resources->loaders.count - shown);
+    flp_table_print_some(&table, resources->loaders.count - shown);
 }
 
 static void print_tables(struct flp_page *page, const struct flp_resources *resources,

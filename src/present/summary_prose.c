@@ -1,5 +1,6 @@
 /* The sentences of a summary: the verdict that opens it and the health that closes it. */
 #include "base/units.h"
+#include "present/caveats.h"
 #include "present/summary.h"
 
 /* Below this share of its thread's work, a stage is only the largest of several. */
@@ -201,9 +202,7 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
                  flp_show_count(summary->threads.count).text, flp_plural(summary->threads.count),
                  flp_show_ns(summary->duration_ns).text, whole ? "; no event was lost" : "");
     say_losses(page, health);
-    if (view->damaged)
-        flp_page_say(page, FLP_WARNING,
-                     "The input is damaged or cut short: this is what could be read.");
+    flp_caveats_of_input(&(struct flp_caveats){ .page = page }, view);
     warn_of(page, health->spans.unfinished, "span", "never ended, and counted as no call.");
     warn_of(page, health->spans.stray_ends, "end", "had no span to close.");
     warn_of(page, health->spans.too_deep, "span",
@@ -215,9 +214,6 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
             "stayed in flight past the limit; is an flp_done() missing?");
     warn_of(page, health->births_not_inherited, "birth",
             "lay beyond the limit for one batch, and joined no path.");
-    for (size_t i = 0; i < view->catalog->metadata.count; i++)
-        if (flp_view_caveat(view, i))
-            flp_page_say(page, FLP_WARNING, "%s", flp_view_caveat(view, i));
     const char *refused = flp_catalog_metadata(view->catalog, FLP_FEATURE_NAMES_REFUSED);
     if (refused)
         flp_page_say(page, FLP_WARNING,

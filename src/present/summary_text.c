@@ -16,10 +16,7 @@ static bool has_room(const struct flp_view *view, size_t *rows, size_t limit)
 static void print_table(struct flp_table *table, size_t rows)
 {
     const size_t printed = table->cells.count / table->column_count;
-    flp_table_print(table);
-    if (rows > printed)
-        flp_page_say(table->page, FLP_DIM, "and %s more; --all shows them",
-                     flp_show_count(rows - printed).text);
+    flp_table_print_some(table, rows - FLP_MIN(rows, printed));
 }
 
 static struct flp_shown count_if_any(uint64_t count)

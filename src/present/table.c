@@ -121,3 +121,11 @@ void flp_table_print(struct flp_table *table)
         free(table->cells.at[i]);
     free(table->cells.at);
 }
+
+void flp_table_print_some(struct flp_table *table, size_t left_out)
+{
+    struct flp_page *page = table->page;
+    flp_table_print(table);
+    if (left_out)
+        flp_page_say(page, FLP_DIM, "and %s more; --all lists them", flp_show_count(left_out).text);
+}

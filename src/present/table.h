@@ -31,7 +31,15 @@ struct flp_table {
 void flp_table_text(struct flp_table *table, const char *format, ...) FLP_PRINTF(2, 3);
 void flp_table_figure(struct flp_table *table, struct flp_shown figure);
 
+static inline void flp_table_ns(struct flp_table *table, int64_t ns)
+{
+    flp_table_figure(table, flp_show_ns(ns));
+}
+
 /* Prints the table, unless it has no rows, and frees it. */
 void flp_table_print(struct flp_table *table);
+
+/* The same, and then says how many rows only --all would show. */
+void flp_table_print_some(struct flp_table *table, size_t left_out);
 
 #endif

@@ -93,7 +93,7 @@ class Text(Case):
 
     def test_long_tables_are_cut_unless_all_is_asked_for(self):
         self.save(*(f"stage{n}" for n in range(30)))
-        self.assertIn("and 5 more; --all shows them", self.flowprof(self.trace).stdout)
+        self.assertIn("and 5 more; --all lists them", self.flowprof(self.trace).stdout)
         self.assertNotIn("more;", self.flowprof("--all", self.trace).stdout)
 
     def test_colour_only_on_a_terminal_and_never_under_no_color(self):

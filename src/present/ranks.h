@@ -1,0 +1,30 @@
+/* The ranks of a job as text and as JSON. */
+#ifndef FLP_PRESENT_RANKS_H
+#define FLP_PRESENT_RANKS_H
+
+#include "analysis/ranks.h"
+#include "present/world.h"
+
+void flp_ranks_print(struct flp_page *page, const struct flp_ranks *ranks,
+                     const struct flp_view *view);
+
+void flp_ranks_write_json(FILE *out, const struct flp_ranks *ranks, const struct flp_view *view);
+
+/* The sentences that open the text. */
+void flp_ranks_say_verdict(struct flp_page *page, const struct flp_ranks *ranks);
+
+/* NULL for all ranks, or for a message. */
+static inline const char *flp_group_name(const struct flp_view *view,
+                                         const struct flp_exchange *exchange)
+{
+    return exchange->group ? view->catalog->names.at[exchange->group].name : NULL;
+}
+
+static inline const char *flp_meeting_name(const struct flp_meeting_row *row)
+{
+    const bool is_pair =
+        flp_operation_is_message(row->exchange->operation) && row->meeting->count > 1;
+    return is_pair ? "message" : flp_operation_name(row->exchange->operation);
+}
+
+#endif

@@ -1,0 +1,3 @@
+flowprof_python_test(ranks test_ranks.py)
+flowprof_python_test(critical_path test_critical_path.py)
+flowprof_python_test(ranks_corpus test_corpus.py)
