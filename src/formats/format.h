@@ -21,6 +21,9 @@ struct flp_importer {
     const char *name; /* accepted by --format, and shown in results */
     /* May peek as far as it needs, but skips nothing. */
     bool (*recognizes)(struct flp_input *in);
+    /* An extended fnmatch() pattern for files that are taken as this format if their content tells
+     * none, so that a ruined part of a run is not passed over in silence. May be NULL. */
+    const char *file_names;
     /* Takes one file. After FLP_ERR_DAMAGED it has taken everything that could be read. */
     enum flp_status (*read)(struct flp_input *in, struct flp_import *import, struct flp_error *err);
     /* A format that is not in time order gathers its files in `state`, and has these two: one to

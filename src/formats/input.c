@@ -189,16 +189,24 @@ static bool is_wide_ascii(struct flp_bytes start, size_t zero_at)
     return visible && start.size >= 4;
 }
 
-/* No binary format that we read can begin with a byte order mark: in Protocol Buffers each would
- * be a tag of a wire type that does not exist. */
+/* The size of a first record can be one of UTF-16's marks and a small third byte. The key of a
+ * protobuf field comes next, where text would have half of a character that none starts with. */
+static bool starts_with_wide_mark(struct flp_bytes start, const char *mark)
+{
+    const bool is_record =
+        start.size >= 4 && start.data[2] > 0 && start.data[2] < 0x80 &&
+        (start.data[3] == 0x08 || start.data[3] == 0x0a || start.data[3] == 0x12);
+    return starts_with(start, mark) && !is_record;
+}
+
 static enum flp_status detect_encoding(struct flp_input *in, struct flp_error *err)
 {
     struct flp_bytes start;
     const enum flp_status status = flp_input_peek(in, SNIFF_BYTES, &start, err);
     if (status != FLP_OK)
         return status;
-    const bool little = starts_with(start, "\xff\xfe");
-    const bool big = starts_with(start, "\xfe\xff");
+    const bool little = starts_with_wide_mark(start, "\xff\xfe");
+    const bool big = starts_with_wide_mark(start, "\xfe\xff");
     if (little || is_wide_ascii(start, 1))
         in->encoding = FLP_ENCODING_UTF16_LE;
     else if (big || is_wide_ascii(start, 0))
@@ -227,6 +235,14 @@ enum flp_status flp_input_open(struct flp_input *in, const char *path, struct fl
     if (strcmp(path, "-") == 0)
         return flp_input_adopt(in, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", err);
     return flp_input_adopt(in, open(path, O_RDONLY | O_CLOEXEC), path, err);
+}
+
+enum flp_status flp_input_over(struct flp_input *in, struct flp_bytes text, const char *path,
+                               struct flp_error *err)
+{
+    *in = (struct flp_input){ .path = path, .fd = -1, .ended = true };
+    flp_put_bytes(&in->window, text);
+    return flp_buffer_reserve(&in->window, FLP_INPUT_PADDING) ? FLP_OK : flp_fail_memory(err);
 }
 
 void flp_input_close(struct flp_input *in)

@@ -36,6 +36,10 @@ enum flp_status flp_input_open(struct flp_input *in, const char *path, struct fl
 enum flp_status flp_input_adopt(struct flp_input *in, int fd, const char *path,
                                 struct flp_error *err);
 
+/* An input that is a copy of `text`, taken as it is. */
+enum flp_status flp_input_over(struct flp_input *in, struct flp_bytes text, const char *path,
+                               struct flp_error *err);
+
 void flp_input_close(struct flp_input *in);
 
 /* The next `size` bytes, or fewer at the end. The view lasts until the next peek. */

@@ -12,12 +12,12 @@
 #include "formats/trace_event/writer.h"
 #include "model/features.h"
 
+#include <fnmatch.h>
+
 /* The first match wins: exact magic numbers come before guesses. */
 static const struct flp_importer *const importers[] = {
-    &flp_native_importer,
-    &flp_mediapipe_importer,
-    &flp_trace_event_importer,
-    &flp_kanzi_importer,
+    &flp_native_importer,      &flp_chakra_importer, &flp_mediapipe_importer,
+    &flp_trace_event_importer, &flp_kanzi_importer,
 };
 
 static const struct flp_exporter *const exporters[] = {
@@ -40,6 +40,9 @@ const struct flp_importer *flp_importer_for(struct flp_input *in)
 {
     for (size_t i = 0; i < FLP_COUNT(importers); i++)
         if (importers[i]->recognizes(in))
+            return importers[i];
+    for (size_t i = 0; i < FLP_COUNT(importers); i++)
+        if (importers[i]->file_names && !fnmatch(importers[i]->file_names, in->path, FNM_EXTMATCH))
             return importers[i];
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "formats/format.h"
 
+extern const struct flp_importer flp_chakra_importer;
 extern const struct flp_exporter flp_chakra_exporter, flp_chakra_json_exporter;
 
 /* What the importer leaves in the model, beside the nodes, so that a file can be given back. */

@@ -56,21 +56,13 @@ static bool is_text(struct printer *printer, struct flp_bytes bytes)
     return (size_t)(at - start) == bytes.size;
 }
 
-static bool is_message(struct flp_bytes bytes)
-{
-    struct flp_cursor cursor = flp_cursor_over(bytes);
-    for (struct flp_field field; flp_take_whole_field(&cursor, &field);)
-        continue;
-    return flp_cursor_at_end(&cursor);
-}
-
 /* `wire` is the whole field. */
 static bool can_print(struct printer *printer, const struct et_json_field *known,
                       const struct flp_field *field, struct flp_bytes wire)
 {
     if (field->type == et_member_wire_type(known->type))
         return et_type_is_message(known->type)
-                   ? is_message(field->bytes)
+                   ? flp_et_is_message(field->bytes)
                    : known->type != ET_STRING || is_text(printer, field->bytes);
     if (!known->is_repeated || field->type != FLP_WIRE_BYTES)
         return false;

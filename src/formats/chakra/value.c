@@ -119,6 +119,14 @@ void flp_et_put_field(struct flp_buffer *out, uint32_t field, uint32_t member,
         flp_et_put_packed(out, member, value->number);
 }
 
+bool flp_et_is_message(struct flp_bytes bytes)
+{
+    struct flp_cursor cursor = flp_cursor_over(bytes);
+    for (struct flp_field field; flp_take_whole_field(&cursor, &field);)
+        continue;
+    return flp_cursor_at_end(&cursor);
+}
+
 static bool take_packed(struct et_values *values, struct et_value *out)
 {
     const uint32_t wire_type = et_member_wire_type(values->type);

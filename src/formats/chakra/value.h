@@ -36,6 +36,9 @@ void flp_et_put_packed(struct flp_buffer *out, uint32_t type, uint64_t number);
 void flp_et_put_field(struct flp_buffer *out, uint32_t field, uint32_t member,
                       const struct et_value *value);
 
+/* Whether it is a run of whole fields. */
+bool flp_et_is_message(struct flp_bytes bytes);
+
 /* Goes through the values of a repeated field, packed or not, and skips other fields. */
 struct et_values {
     struct flp_cursor message, packed;

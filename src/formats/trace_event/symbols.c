@@ -22,20 +22,37 @@ static FLP_COLD uint32_t add(struct flp_symbols *symbols, struct flp_bytes text,
     return (uint32_t)entry->index;
 }
 
-/* These keys have the top bit set, and on a collision the next is tried. */
-uint32_t flp_symbol_of_long_or_new(struct flp_symbols *symbols, struct flp_bytes text)
+/* Returns 0 if the text is new, and then `*key` is where to index it. The keys of long texts have
+ * the top bit set, and on a collision the next is tried. */
+static FLP_ALWAYS_INLINE uint32_t find(const struct flp_symbols *symbols, struct flp_bytes text,
+                                       uint64_t *key)
 {
     const uint64_t hashed = UINT64_C(1) << 63;
-    if (text.size < FLP_SYMBOL_KEY_BYTES)
-        return text.size ? add(symbols, text, flp_symbol_key(text)) : 0;
-    for (uint64_t key = XXH3_64bits(text.data, text.size) | hashed;; key = (key + 1) | hashed) {
-        const struct flp_map_entry *entry = flp_map_find(&symbols->index, key);
+    const bool is_short = text.size < FLP_SYMBOL_KEY_BYTES;
+    for (*key = is_short ? flp_symbol_key(text) : XXH3_64bits(text.data, text.size) | hashed;;
+         *key = (*key + 1) | hashed) {
+        const struct flp_map_entry *entry = flp_map_find(&symbols->index, *key);
         if (!entry)
-            return add(symbols, text, key);
+            return 0;
         const struct flp_bytes known = flp_symbol_text(symbols, (uint32_t)entry->index);
         if (known.size == text.size && memcmp(known.data, text.data, text.size) == 0)
             return (uint32_t)entry->index;
     }
+}
+
+uint32_t flp_symbol_find(const struct flp_symbols *symbols, struct flp_bytes text)
+{
+    uint64_t key;
+    return text.size ? find(symbols, text, &key) : 0;
+}
+
+uint32_t flp_symbol_of_long_or_new(struct flp_symbols *symbols, struct flp_bytes text)
+{
+    if (text.size == 0)
+        return 0;
+    uint64_t key;
+    const uint32_t known = find(symbols, text, &key);
+    return known ? known : add(symbols, text, key);
 }
 
 void flp_symbols_free(struct flp_symbols *symbols)

@@ -44,6 +44,9 @@ static FLP_ALWAYS_INLINE uint32_t flp_symbol_of(struct flp_symbols *symbols, str
     return entry ? (uint32_t)entry->index : flp_symbol_of_long_or_new(symbols, text);
 }
 
+/* 0 if it has none yet. */
+uint32_t flp_symbol_find(const struct flp_symbols *symbols, struct flp_bytes text);
+
 /* The view lasts until the next new symbol. */
 static inline struct flp_bytes flp_symbol_text(const struct flp_symbols *symbols, uint32_t symbol)
 {
