@@ -23,7 +23,7 @@ static bool is_ending(const struct cli_parts *parts, const char *text)
     return fnmatch(parts->endings, text, FNM_EXTMATCH) == 0;
 }
 
-static enum flp_status open_next(struct flp_parts *base, const char *ending, FILE **out,
+static enum flp_status open_next(struct flp_file_set *base, const char *ending, FILE **out,
                                  struct flp_error *err)
 {
     struct cli_parts *parts = (struct cli_parts *)base;

@@ -7,7 +7,7 @@
 
 /* Set `base.gzip`, `endings` and `inputs`, and zero the rest. */
 struct cli_parts {
-    struct flp_parts base;
+    struct flp_file_set base;
     const char *endings;            /* the exporter's */
     const struct cli_words *inputs; /* which no part may replace */
     struct cli_output output;

@@ -34,16 +34,16 @@ struct flp_importer {
 };
 
 /* The files of a format that has several. Their owner makes all of them appear, or none. */
-struct flp_parts {
+struct flp_file_set {
     /* Closes the previous one, and opens the one whose name is the output's and then `ending`. */
-    enum flp_status (*next)(struct flp_parts *self, const char *ending, FILE **out,
+    enum flp_status (*next)(struct flp_file_set *self, const char *ending, FILE **out,
                             struct flp_error *err);
     bool gzip; /* the user wants them compressed */
 };
 
 struct flp_export {
     FILE *out;                         /* its owner flushes it and checks it for errors */
-    struct flp_parts *parts;           /* if not NULL, it takes the place of `out` */
+    struct flp_file_set *parts;        /* if not NULL, it takes the place of `out` */
     const char *path;                  /* for messages */
     const struct flp_catalog *catalog; /* grows as events come, and is whole at the finish */
     int64_t bucket_ns;                 /* for formats that hold histograms; 0 for their default */

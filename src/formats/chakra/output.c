@@ -40,7 +40,7 @@ static void end_file(struct et_output *output)
 
 static enum flp_status begin_file(struct et_output *output, uint32_t rank, struct flp_error *err)
 {
-    struct flp_parts *parts = output->export->parts;
+    struct flp_file_set *parts = output->export->parts;
     if (!parts) {
         output->file = output->export->out;
         return output->ranks == 0 ? FLP_OK
@@ -138,7 +138,7 @@ static void finish_json(const struct et_output *output)
 
 static enum flp_status finish_files(struct et_output *output, struct flp_error *err)
 {
-    struct flp_parts *parts = output->export->parts;
+    struct flp_file_set *parts = output->export->parts;
     end_file(output);
     if (!output->with_groups || !parts)
         return FLP_OK;
