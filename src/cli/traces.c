@@ -69,8 +69,10 @@ static int find_importer(const char *name, const struct flp_importer **importer)
 static enum flp_status import(struct reading *reading, struct flp_input *in, bool only_if_trace,
                               struct flp_error *err)
 {
-    const struct flp_importer *importer = only_if_trace ? flp_importer_for(in) : reading->importer;
-    if (only_if_trace && (!importer || (reading->importer && importer != reading->importer)))
+    const struct flp_importer *wanted = reading->importer;
+    const bool is_settled = !only_if_trace || (wanted && wanted->recognizes(in));
+    const struct flp_importer *importer = is_settled ? wanted : flp_importer_for(in);
+    if (only_if_trace && (!importer || (wanted && importer != wanted)))
         return FLP_OK;
     reading->files++;
     return flp_import_file(&reading->import, in, importer, err);

@@ -8,6 +8,7 @@
 #include "formats/native/reader.h"
 #include "formats/perfetto/writer.h"
 #include "formats/pprof/writer.h"
+#include "formats/pytorch/reader.h"
 #include "formats/trace_event/reader.h"
 #include "formats/trace_event/writer.h"
 #include "model/features.h"
@@ -16,7 +17,8 @@
 
 /* The first match wins: exact magic numbers come before guesses. */
 static const struct flp_importer *const importers[] = {
-    &flp_native_importer,      &flp_chakra_importer, &flp_mediapipe_importer,
+    &flp_native_importer,      &flp_chakra_importer,
+    &flp_mediapipe_importer,   &flp_pytorch_importer, /* its Kineto traces are trace events too */
     &flp_trace_event_importer, &flp_kanzi_importer,
 };
 

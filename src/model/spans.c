@@ -101,13 +101,18 @@ static bool sort_stably(struct sort_key key, uint32_t *rows, size_t count)
     return true;
 }
 
+bool flp_sort_rows(uint32_t *rows, size_t count, const int64_t *column)
+{
+    return sort_stably((struct sort_key){ column, 0 }, rows, count);
+}
+
 bool flp_spans_sort(struct flp_spans *spans)
 {
     if (!RESIZE(spans->order, (size_t)spans->count + 1))
         return false;
     for (uint32_t row = 0; row < spans->count; row++)
         spans->order[row] = row;
-    return sort_stably((struct sort_key){ spans->start, 0 }, spans->order, spans->count);
+    return flp_sort_rows(spans->order, spans->count, spans->start);
 }
 
 static struct sort_key latest_end_first(const struct flp_spans *spans)
@@ -136,13 +141,23 @@ static uint64_t length_of(const struct flp_spans *spans, uint32_t row)
     return (uint64_t)spans->end[row] - (uint64_t)spans->start[row];
 }
 
+/* Against the open spans that it outlasts, of which these are the outermost and the innermost. */
+static bool gives_way(const struct flp_spans *spans, const bool *yields, uint32_t row,
+                      uint32_t outermost, uint32_t innermost)
+{
+    if (yields && yields[row] != (yields[outermost] && yields[innermost]))
+        return yields[row];
+    return length_of(spans, row) <= length_of(spans, outermost);
+}
+
 /* Detaches the span, or else the open ones that it outlasts. True if it stays. */
-static bool settle_overlap(struct flp_spans *spans, struct stack *stack, uint32_t row)
+static bool settle_overlap(struct flp_spans *spans, const bool *yields, struct stack *stack,
+                           uint32_t row)
 {
     const size_t around =
         count_up_to(latest_end_first(spans), stack->open.at, stack->open.count, ~spans->end[row]);
-    if (spans->end[row] == FLP_SPAN_UNENDED ||
-        length_of(spans, row) <= length_of(spans, stack->open.at[around])) {
+    if (spans->end[row] == FLP_SPAN_UNENDED || gives_way(spans, yields, row, stack->open.at[around],
+                                                         stack->open.at[stack->open.count - 1])) {
         spans->kind[row] |= FLP_SPAN_DETACHED;
         return false;
     }
@@ -151,14 +166,14 @@ static bool settle_overlap(struct flp_spans *spans, struct stack *stack, uint32_
     return true;
 }
 
-static bool place(struct flp_spans *spans, struct stack *stack, uint32_t row)
+static bool place(struct flp_spans *spans, const bool *yields, struct stack *stack, uint32_t row)
 {
     while (stack->open.count &&
            spans->end[stack->open.at[stack->open.count - 1]] <= spans->start[row])
         stack->open.count--;
     const bool overlaps =
         stack->open.count && spans->end[stack->open.at[stack->open.count - 1]] < spans->end[row];
-    if (overlaps && !settle_overlap(spans, stack, row))
+    if (overlaps && !settle_overlap(spans, yields, stack, row))
         return true;
     uint32_t *slot = flp_array_push(&stack->open);
     if (slot)
@@ -166,14 +181,14 @@ static bool place(struct flp_spans *spans, struct stack *stack, uint32_t row)
     return slot != NULL;
 }
 
-bool flp_spans_nest(struct flp_spans *spans, size_t track_count)
+bool flp_spans_nest(struct flp_spans *spans, size_t track_count, const bool *yields)
 {
     struct stack *stacks = calloc(track_count + 1, sizeof *stacks);
     bool ok = stacks && break_ties(spans);
     for (size_t i = 0; ok && i < spans->count; i++) {
         const uint32_t row = spans->order[i];
         if (!flp_spans_is_point(spans, row) && !(spans->kind[row] & FLP_SPAN_DETACHED))
-            ok = place(spans, &stacks[spans->track[row]], row);
+            ok = place(spans, yields, &stacks[spans->track[row]], row);
     }
     for (size_t i = 0; stacks && i < track_count; i++)
         free(stacks[i].open.at);

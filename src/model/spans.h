@@ -66,14 +66,17 @@ static inline int64_t flp_spans_last_known(const struct flp_spans *spans, uint32
                                                : FLP_MAX(spans->start[row], spans->end[row]);
 }
 
-/* Orders the rows by start, and those of one start as they were added. Ends may change after it.
- * This and the next fail only for want of memory. */
+/* Orders some rows by any column, and keeps the order of equals. It is quick where they are nearly
+ * in order. This and the next two fail only for want of memory. */
+bool flp_sort_rows(uint32_t *rows, size_t count, const int64_t *column);
+
+/* Orders the rows by start, and those of one start as they were added. Ends may change after it. */
 bool flp_spans_sort(struct flp_spans *spans);
 
 /* After sorting: among rows of one start puts longer spans first, and points last. Then detaches
  * spans until those of each track nest; of two that overlap, the longer stays. Tracks are below
- * `track_count`. */
-bool flp_spans_nest(struct flp_spans *spans, size_t track_count);
+ * `track_count`. `yields`, unless NULL, marks the rows that give way to others, however short. */
+bool flp_spans_nest(struct flp_spans *spans, size_t track_count, const bool *yields);
 
 void flp_spans_free(struct flp_spans *spans);
 

@@ -57,7 +57,8 @@ class Corpus(Case):
                  for span in spans if span["cat"] == "kernel"]
         path = named(self.summary()["paths"], "(any kernel)", key="sink")
         self.assertEqual((path["items"], path["latency_max_ns"]), (len(waits), max(waits)))
-        path = named(self.json_of("why")["paths"], "(any kernel)", key="sink")
+        path = named(self.json_of("why", "--format", "trace-event")["paths"], "(any kernel)",
+                     key="sink")
         self.assertEqual(path["latency_total_ns"], sum(waits))
 
     def test_other_json_is_not_claimed(self):

@@ -1,6 +1,7 @@
 /* What each phase means: turns the parser's events into rows. */
 #include "formats/json/decimal.h"
 #include "formats/trace_event/run.h"
+#include "model/features.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -26,18 +27,23 @@ static FLP_ALWAYS_INLINE enum flp_status add_row(const struct arrival *in, unsig
     return flp_spans_add(&in->run->rows, row, in->err);
 }
 
-static uint64_t keep_attributes(const struct arrival *in)
+uint64_t flp_te_keep_attributes(struct flp_te_run *run, struct flp_bytes args)
 {
     static const uint8_t no_more[8];
-    struct flp_buffer *attributes = &in->run->attributes;
-    if (!in->run->keeps_attributes || in->event->args.size == 0)
+    struct flp_buffer *attributes = &run->attributes;
+    if (!run->keeps_attributes || args.size == 0)
         return 0;
     if (attributes->size == 0)
         flp_put_varint(attributes, 0);
     const uint64_t offset = attributes->size;
     flp_put_bytes(attributes, (struct flp_bytes){ no_more, sizeof no_more });
-    flp_put_sized(attributes, in->event->args);
+    flp_put_sized(attributes, args);
     return offset;
+}
+
+static FLP_ALWAYS_INLINE uint64_t keep_attributes(const struct arrival *in)
+{
+    return flp_te_keep_attributes(in->run, in->event->args);
 }
 
 static struct flp_bytes find_arg(const struct flp_te_event *event, const char *key)
@@ -287,11 +293,13 @@ static enum flp_status on_event(struct flp_te_listener *self, const struct flp_t
                                                                               : status;
 }
 
-static bool wants_args(const struct flp_te_listener *self, const struct flp_te_event *so_far)
+static const struct flp_te_keys *wants_args(struct flp_te_listener *self,
+                                            const struct flp_te_event *so_far)
 {
     const struct flp_te_run *run = (const struct flp_te_run *)self;
-    return run->keeps_attributes || so_far->phase == 0 || so_far->phase == 'C' ||
-           so_far->phase == 'M' || is_own_category(flp_te_text(run, so_far->cat));
+    const bool wants_all = run->keeps_attributes || so_far->phase == 0 || so_far->phase == 'C' ||
+                           so_far->phase == 'M' || is_own_category(flp_te_text(run, so_far->cat));
+    return wants_all ? &flp_te_all_keys : NULL;
 }
 
 static enum flp_status on_metadata(struct flp_te_listener *self, const struct flp_te_arg *member,
@@ -307,6 +315,8 @@ static enum flp_status on_metadata(struct flp_te_listener *self, const struct fl
         ns >= 0)
         run->part.base_ns = ns;
     run->part.is_clang |= is_clang;
+    if (flp_json_is(member->key, FLP_FEATURE_EXECUTION))
+        return FLP_OK; /* an export keeps the metadata, but not the nodes */
     return flp_catalog_set_metadata(run->catalog, member->key, member->value.text, err);
 }
 
@@ -321,7 +331,8 @@ void flp_te_run_init(struct flp_te_run *run, struct flp_catalog *catalog, bool k
         .listener = { .trace = on_trace,
                       .event = on_event,
                       .metadata = on_metadata,
-                      .wants_args = wants_args },
+                      .wants_args = wants_args,
+                      .max_metadata_bytes = FLP_TE_MAX_TEXT_BYTES },
         .catalog = catalog,
         .keeps_attributes = keeps_attributes,
         .base_ns = FLP_UNKNOWN,
@@ -339,7 +350,7 @@ void flp_te_run_free(struct flp_te_run *run)
     free(run->hops.at);
     free(run->threads.at);
     free(run->categories.at);
-    flp_map_free(&run->part.threads);
-    flp_map_free(&run->group.threads);
+    free(run->parts.at);
+    flp_map_free(&run->part_threads);
     flp_buffer_free(&run->text);
 }

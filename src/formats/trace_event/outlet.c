@@ -137,6 +137,8 @@ uint32_t flp_te_add_track(struct flp_te_outlet *outlet, uint32_t thread)
     if (outlet->status == FLP_OK)
         outlet->status = flp_catalog_set_track(run->catalog, &outlet->tracks.at[thread], pid, tid,
                                                name, flp_buffer_bytes(&run->text), outlet->err);
+    if (outlet->status == FLP_OK && (own->rank || own->flags))
+        flp_catalog_place_track(run->catalog, outlet->tracks.at[thread], own->rank, own->flags);
     return outlet->tracks.at[thread];
 }
 

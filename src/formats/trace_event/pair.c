@@ -30,13 +30,6 @@ static bool set_latest(struct flp_map *map, uint64_t key, uint32_t row)
     return entry != NULL;
 }
 
-static uint64_t chain_attributes(struct flp_te_run *run, uint64_t first, uint64_t second)
-{
-    if (first)
-        flp_store_le64(run->attributes.data + first, second);
-    return first ? first : second;
-}
-
 static bool begin_span(struct pairing *pairing, uint32_t row)
 {
     struct flp_spans *rows = &pairing->run->rows;
@@ -60,7 +53,7 @@ static void end_span(struct pairing *pairing, uint32_t row)
     }
     const uint32_t begun = open->rows.at[--open->rows.count];
     rows->end[begun] = rows->start[row];
-    rows->data[begun] = chain_attributes(run, rows->data[begun], rows->data[row]);
+    rows->data[begun] = flp_te_chain_attributes(run, rows->data[begun], rows->data[row]);
     rows->kind[row] = FLP_TE_NOTHING;
     run->oddities[FLP_TE_UNCLOSED]--;
 }
@@ -104,7 +97,7 @@ static bool end_async(struct pairing *pairing, uint32_t row)
         if (found) {
             run->rows.end[top] = run->rows.start[row];
             begun->attributes =
-                chain_attributes(run, begun->attributes, mark_of(run, row)->attributes);
+                flp_te_chain_attributes(run, begun->attributes, mark_of(run, row)->attributes);
         }
         top = by_name ? begun->namesake_below : begun->below;
     }
@@ -138,13 +131,13 @@ static bool pair_spans(struct pairing *pairing)
     return ok;
 }
 
-bool flp_te_pair(struct flp_te_run *run)
+bool flp_te_pair(struct flp_te_run *run, const bool *yields)
 {
     const size_t thread_count = run->threads.count;
     struct pairing pairing = { .run = run,
                                .threads = calloc(thread_count + 1, sizeof *pairing.threads) };
     const bool ok = pairing.threads && flp_spans_sort(&run->rows) && pair_spans(&pairing) &&
-                    flp_spans_nest(&run->rows, thread_count);
+                    flp_spans_nest(&run->rows, thread_count, yields);
     for (size_t i = 0; pairing.threads && i < thread_count; i++)
         free(pairing.threads[i].rows.at);
     free(pairing.threads);

@@ -9,6 +9,8 @@
 
 #define NS_DIGITS_IN_US 3
 
+const struct flp_te_keys flp_te_all_keys = { .count = SIZE_MAX };
+
 struct parser {
     struct flp_json_reader json;
     struct flp_te_listener *listener;
@@ -64,12 +66,8 @@ static size_t compact(struct flp_bytes json, uint8_t *to)
     return size;
 }
 
-/* Appends the member whose key has just been read. */
-static void read_arg(struct parser *parser, struct flp_bytes key)
+void flp_te_put_value(struct flp_buffer *args, struct flp_json_value value)
 {
-    struct flp_buffer *args = &parser->args;
-    flp_put_sized(args, shortened(key));
-    const struct flp_json_value value = flp_json_read_whole(&parser->json, FLP_TE_MAX_TEXT_BYTES);
     flp_put_varint(args, value.kind);
     if (value.kind < FLP_JSON_ARRAY) {
         flp_put_sized(args, shortened(value.text));
@@ -82,6 +80,13 @@ static void read_arg(struct parser *parser, struct flp_bytes key)
     }
 }
 
+/* Appends the member whose key has just been read. */
+static void read_arg(struct parser *parser, struct flp_bytes key, size_t limit)
+{
+    flp_put_sized(&parser->args, shortened(key));
+    flp_te_put_value(&parser->args, flp_json_read_whole(&parser->json, limit));
+}
+
 /* Enters the value that is due if it is an object, and skips it if not. */
 static bool enter_object(struct flp_json_reader *json)
 {
@@ -91,13 +96,37 @@ static bool enter_object(struct flp_json_reader *json)
     return kind == FLP_JSON_OBJECT;
 }
 
+static bool is_among(const struct flp_te_keys *keys, struct flp_bytes key)
+{
+    if (keys == &flp_te_all_keys)
+        return true;
+    for (size_t i = 0; i < keys->count; i++)
+        if (keys->names[i].size == key.size && memcmp(keys->names[i].data, key.data, key.size) == 0)
+            return true;
+    return false;
+}
+
 static void read_args(struct parser *parser, const struct flp_te_event *so_far)
 {
-    if (!parser->listener->wants_args(parser->listener, so_far))
-        flp_json_skip(&parser->json);
-    else if (enter_object(&parser->json))
-        for (struct flp_bytes key; flp_json_next_member(&parser->json, &key);)
-            read_arg(parser, key);
+    struct flp_json_reader *json = &parser->json;
+    const struct flp_te_keys *keys = parser->listener->wants_args(parser->listener, so_far);
+    if (!keys) {
+        flp_json_skip(json);
+        return;
+    }
+    if (!enter_object(json))
+        return;
+    size_t missing = keys->count;
+    for (struct flp_bytes key; missing && flp_json_next_member(json, &key);) {
+        if (is_among(keys, key)) {
+            read_arg(parser, key, FLP_TE_MAX_TEXT_BYTES);
+            missing--;
+        } else {
+            flp_json_skip(json);
+        }
+    }
+    if (missing == 0)
+        flp_json_leave(json);
 }
 
 /* The text of a field that holds one value. It is empty for null. */
@@ -278,7 +307,7 @@ static void read_bare_events(struct parser *parser)
 static void read_metadata(struct parser *parser, struct flp_bytes key)
 {
     parser->args.size = 0;
-    read_arg(parser, key);
+    read_arg(parser, key, parser->listener->max_metadata_bytes);
     struct flp_cursor args = flp_cursor_over(flp_buffer_bytes(&parser->args));
     struct flp_te_arg member;
     if (is_sound(parser) && flp_te_next_arg(&args, &member))

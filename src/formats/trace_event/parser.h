@@ -38,6 +38,17 @@ static inline bool flp_te_next_arg(struct flp_cursor *args, struct flp_te_arg *a
     return true;
 }
 
+/* Ends a member whose key has been put as a sized string. */
+void flp_te_put_value(struct flp_buffer *args, struct flp_json_value value);
+
+/* Which members of `args` are wanted. Picking a few is much quicker than taking all. */
+struct flp_te_keys {
+    size_t count;
+    struct flp_bytes names[2];
+};
+
+extern const struct flp_te_keys flp_te_all_keys;
+
 /* Embed it as the first member. What it is given lasts for the call. */
 struct flp_te_listener {
     /* A trace begins. A file can hold several, one after another. */
@@ -47,8 +58,11 @@ struct flp_te_listener {
     /* A top-level member other than the events, or a member of `metadata` or `otherData`. */
     enum flp_status (*metadata)(struct flp_te_listener *self, const struct flp_te_arg *member,
                                 struct flp_error *err);
-    /* Asked on reaching `args`, of an event that has only the fields written before them. */
-    bool (*wants_args)(const struct flp_te_listener *self, const struct flp_te_event *so_far);
+    /* Asked on reaching `args`, of an event that has only the fields written before them. NULL
+     * for none of them. */
+    const struct flp_te_keys *(*wants_args)(struct flp_te_listener *self,
+                                            const struct flp_te_event *so_far);
+    size_t max_metadata_bytes; /* in place of FLP_TE_MAX_TEXT_BYTES, for an array or object */
     struct flp_symbols symbols;
 };
 

@@ -9,10 +9,10 @@ static uint32_t find_or_add(struct flp_te_run *run, uint32_t pid, uint32_t tid, 
     if (run->threads.count == FLP_TE_NONE ||
         !flp_array_reserve(&run->threads, run->threads.count + 1))
         return FLP_TE_NONE;
-    struct flp_map_entry *entry = flp_map_find(&run->part.threads, flp_map_pair(pid, tid));
+    struct flp_map_entry *entry = flp_map_find(&run->part_threads, flp_map_pair(pid, tid));
     if (entry)
         return (uint32_t)entry->index;
-    entry = flp_map_insert(&run->part.threads, flp_map_pair(pid, tid));
+    entry = flp_map_insert(&run->part_threads, flp_map_pair(pid, tid));
     if (!entry)
         return FLP_TE_NONE;
     const uint32_t index = (uint32_t)run->threads.count++;
@@ -25,7 +25,7 @@ static uint32_t find_or_add(struct flp_te_run *run, uint32_t pid, uint32_t tid, 
 
 uint32_t flp_te_thread_of(struct flp_te_run *run, uint32_t pid, uint32_t tid)
 {
-    const struct flp_map_entry *entry = flp_map_find(&run->part.threads, flp_map_pair(pid, tid));
+    const struct flp_map_entry *entry = flp_map_find(&run->part_threads, flp_map_pair(pid, tid));
     if (FLP_LIKELY(entry))
         return (uint32_t)entry->index;
     const uint32_t process = find_or_add(run, pid, TID_OF_PROCESS, 0);
@@ -53,24 +53,6 @@ static enum flp_status align_clock(struct flp_te_run *run, struct flp_error *err
     return FLP_OK;
 }
 
-static bool join_group(struct flp_te_run *run, uint32_t index)
-{
-    struct flp_te_thread *thread = &run->threads.at[index];
-    struct flp_map_entry *entry =
-        flp_map_insert(&run->group.threads, flp_map_pair(thread->pid, thread->tid));
-    if (!entry)
-        return false;
-    if (entry->index == 0)
-        entry->index = (size_t)index + 1;
-    thread->group = run->group.number;
-    thread->same_as = (uint32_t)(entry->index - 1);
-    thread->process = run->threads.at[thread->process].same_as;
-    struct flp_te_thread *same = &run->threads.at[thread->same_as];
-    same->name = thread->name ? thread->name : same->name;
-    same->labels = thread->labels ? thread->labels : same->labels;
-    return true;
-}
-
 /* Whether a producer made the span up to sum up others. It occupied no thread. */
 static bool is_invented(const struct flp_te_run *run, uint32_t row)
 {
@@ -86,8 +68,8 @@ static bool is_invented(const struct flp_te_run *run, uint32_t row)
 enum flp_status flp_te_end_part(struct flp_te_run *run, struct flp_error *err)
 {
     struct flp_spans *rows = &run->rows;
-    const enum flp_status status = align_clock(run, err);
-    if (status != FLP_OK)
+    const enum flp_status status = run->in_part ? align_clock(run, err) : FLP_OK;
+    if (status != FLP_OK || !run->in_part)
         return status;
     int64_t earliest = INT64_MAX, latest = INT64_MIN;
     for (uint32_t row = run->part.first_row; row < rows->count; row++) {
@@ -98,26 +80,61 @@ enum flp_status flp_te_end_part(struct flp_te_run *run, struct flp_error *err)
     }
     run->earliest = FLP_MIN(run->earliest, earliest);
     const bool continues = earliest >= run->group.latest;
-    if (!continues) {
-        run->group.number++;
-        flp_map_free(&run->group.threads);
-    }
+    run->group.number += !continues;
     run->group.latest = continues ? FLP_MAX(run->group.latest, latest) : latest;
-    for (uint32_t i = run->part.first_thread; i < run->threads.count; i++)
-        if (!join_group(run, i))
-            return flp_fail_memory(err);
-    for (uint32_t row = run->part.first_row; run->parts > 1 && row < rows->count; row++)
-        rows->track[row] = run->threads.at[rows->track[row]].same_as;
+    run->part.group = run->group.number;
+    run->part.end_row = rows->count;
+    run->part.end_thread = (uint32_t)run->threads.count;
+    struct flp_te_part *ended = flp_array_push(&run->parts);
+    if (!ended)
+        return flp_fail_memory(err);
+    *ended = run->part;
+    run->in_part = false;
     return FLP_OK;
 }
 
 enum flp_status flp_te_begin_part(struct flp_te_run *run, struct flp_error *err)
 {
-    const enum flp_status status = run->parts ? flp_te_end_part(run, err) : FLP_OK;
-    flp_map_free(&run->part.threads);
-    run->parts++;
+    const enum flp_status status = flp_te_end_part(run, err);
+    flp_map_free(&run->part_threads);
+    run->in_part = true;
     run->part = (struct flp_te_part){ .first_row = run->rows.count,
                                       .first_thread = (uint32_t)run->threads.count,
                                       .base_ns = FLP_UNKNOWN };
     return status;
+}
+
+/* `known` has the first thread of each group, pid and tid. */
+static bool join_group(struct flp_te_run *run, struct flp_map *known, uint32_t index,
+                       uint32_t group)
+{
+    struct flp_te_thread *thread = &run->threads.at[index];
+    const uint64_t key = flp_te_mix(flp_te_mix(flp_map_pair(thread->pid, thread->tid), 0), group);
+    struct flp_map_entry *entry = flp_map_insert(known, key ? key : 1);
+    if (!entry)
+        return false;
+    if (entry->index == 0)
+        entry->index = (size_t)index + 1;
+    thread->group = group;
+    thread->same_as = (uint32_t)(entry->index - 1);
+    thread->process = run->threads.at[thread->process].same_as;
+    struct flp_te_thread *same = &run->threads.at[thread->same_as];
+    same->name = thread->name ? thread->name : same->name;
+    same->labels = thread->labels ? thread->labels : same->labels;
+    return true;
+}
+
+bool flp_te_merge_threads(struct flp_te_run *run)
+{
+    struct flp_map known = { 0 };
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->parts.count; i++) {
+        const struct flp_te_part *part = &run->parts.at[i];
+        for (uint32_t thread = part->first_thread; ok && thread < part->end_thread; thread++)
+            ok = join_group(run, &known, thread, part->group);
+        for (uint32_t row = part->first_row; i > 0 && row < part->end_row; row++)
+            run->rows.track[row] = run->threads.at[run->rows.track[row]].same_as;
+    }
+    flp_map_free(&known);
+    return ok;
 }

@@ -75,11 +75,16 @@ static enum flp_status note_counts(struct flp_te_run *run, struct flp_error *err
     for (size_t i = 0; status == FLP_OK && i < FLP_TE_ODDITIES; i++)
         if (run->oddities[i])
             status = note(run, oddities[i], run->oddities[i], err);
-    if (status == FLP_OK)
-        status = warn_of_flows(run, err);
     if (status == FLP_OK && run->earliest < 0)
         status = note(run, "shift_ns", (uint64_t)-run->earliest, err);
     return status == FLP_OK ? note(run, "events", events, err) : status;
+}
+
+enum flp_status flp_te_arrange(struct flp_te_run *run, const bool *yields, struct flp_error *err)
+{
+    return flp_te_merge_threads(run) && flp_te_pair(run, yields) && flp_te_link_flows(run)
+               ? note_counts(run, err)
+               : flp_fail_memory(err);
 }
 
 static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
@@ -87,8 +92,9 @@ static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
     struct flp_te_run *run = import->state;
     enum flp_status status = flp_te_end_part(run, err);
     if (status == FLP_OK)
-        status = flp_te_pair(run) && flp_te_link_flows(run) ? note_counts(run, err)
-                                                            : flp_fail_memory(err);
+        status = flp_te_arrange(run, NULL, err);
+    if (status == FLP_OK)
+        status = warn_of_flows(run, err);
     return status == FLP_OK ? flp_te_replay(run, import->out, err) : status;
 }
 

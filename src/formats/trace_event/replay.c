@@ -207,7 +207,9 @@ static FLP_ALWAYS_INLINE void emit_named(struct replay *replay, uint32_t row,
         flp_te_emit(&replay->outlet, kind, rows->start[row], rows->track[row], name);
     event->detail = detail;
     event->value = kind == FLP_EVENT_ASYNC_BEGIN ? id_of(row) : 0;
-    if (rows->data[row])
+    if (replay->run->describe)
+        replay->run->describe(&replay->outlet, row);
+    else if (rows->data[row])
         flp_te_emit_attributes(&replay->outlet, row);
 }
 
@@ -267,6 +269,9 @@ static void take_row(struct replay *replay, uint32_t row)
         break;
     case FLP_TE_INSTANT:
         emit_named(replay, row, FLP_EVENT_INSTANT, FLP_TE_AS_KEY, 0);
+        break;
+    case FLP_TE_UNTIMED:
+        emit_named(replay, row, FLP_EVENT_UNTIMED, FLP_TE_AS_STAGE, FLP_SPAN_PROCESS);
         break;
     case FLP_TE_COUNTER:
         flp_te_emit(outlet, FLP_EVENT_COUNTER, time, thread,

@@ -21,6 +21,7 @@ enum flp_te_kind {
     FLP_TE_BEGIN,       /* its attributes; becomes a span */
     FLP_TE_END,         /* the same; after pairing, a stray one */
     FLP_TE_INSTANT,     /* the same */
+    FLP_TE_UNTIMED,     /* the same; a span of unknown length */
     FLP_TE_WAIT,        /* enum flp_wait_reason */
     FLP_TE_GAP,         /* how many events were lost */
     FLP_TE_COUNTER,     /* the bits of a double */
@@ -65,15 +66,16 @@ struct flp_te_hop {
 struct flp_te_thread {
     uint32_t pid, tid, name, labels; /* symbols */
     uint32_t process;
-    uint32_t same_as; /* itself, or the thread of an earlier trace that it continues */
-    uint32_t group;   /* traces that continue one another are a group, and share their ids */
+    uint32_t same_as;     /* itself, or the thread of an earlier trace that it continues */
+    uint32_t group;       /* that of its trace */
+    uint32_t rank, flags; /* of its track */
 };
 
-/* The trace that is being read. */
+/* One trace. Its rows and its threads lie together. */
 struct flp_te_part {
-    uint32_t first_row, first_thread;
-    struct flp_map threads; /* by pid and tid */
-    int64_t base_ns;        /* what its times count from, or FLP_UNKNOWN */
+    uint32_t first_row, end_row, first_thread, end_thread;
+    uint32_t group;  /* traces that continue one another are a group, and share their ids */
+    int64_t base_ns; /* what its times count from, or FLP_UNKNOWN */
     bool is_clang;
 };
 
@@ -89,12 +91,16 @@ enum flp_te_oddity {
     FLP_TE_ODDITIES
 };
 
+struct flp_te_outlet;
+
 /* Attributes are an offset into `attributes`, or 0 for none. There lie the offset of more of them
  * as eight bytes, and the event's args as a sized string. */
 struct flp_te_run {
     struct flp_te_listener listener;
     struct flp_catalog *catalog;
     bool keeps_attributes;
+    /* If set, it follows the beginning of each span with all that is to be told of it. */
+    void (*describe)(struct flp_te_outlet *outlet, uint32_t row);
 
     struct flp_spans rows;
     struct flp_buffer attributes;
@@ -103,14 +109,15 @@ struct flp_te_run {
     FLP_ARRAY(struct flp_te_thread) threads;
     FLP_ARRAY(uint32_t) categories; /* by a span's name, the first that it came with */
 
-    struct flp_te_part part;
-    size_t parts;
+    FLP_ARRAY(struct flp_te_part) parts; /* that have ended */
+    struct flp_te_part part;             /* that is being read */
+    struct flp_map part_threads;         /* by pid and tid */
+    bool in_part;
     int64_t base_ns;  /* of the first trace that gave one */
     int64_t earliest; /* of all rows */
     struct {
         uint32_t number;
         int64_t latest; /* time in it */
-        struct flp_map threads;
     } group;
 
     uint64_t phases[256], oddities[FLP_TE_ODDITIES];
@@ -144,15 +151,31 @@ static inline uint64_t flp_te_key_in_group(const struct flp_te_run *run, uint32_
 /* gather.c. The run is then a listener for the parser. */
 void flp_te_run_init(struct flp_te_run *run, struct flp_catalog *catalog, bool keeps_attributes);
 void flp_te_run_free(struct flp_te_run *run);
+/* Keeps `args` as attributes. 0 if there are none, or none are wanted. */
+uint64_t flp_te_keep_attributes(struct flp_te_run *run, struct flp_bytes args);
 
-/* parts.c */
+/* Puts `second` behind `first`, which has nothing behind it yet. Gives the whole. */
+static inline uint64_t flp_te_chain_attributes(struct flp_te_run *run, uint64_t first,
+                                               uint64_t second)
+{
+    if (first)
+        flp_store_le64(run->attributes.data + first, second);
+    return first ? first : second;
+}
+
+/* parts.c. Beginning a part ends the one before it. */
 enum flp_status flp_te_begin_part(struct flp_te_run *run, struct flp_error *err);
 enum flp_status flp_te_end_part(struct flp_te_run *run, struct flp_error *err);
 /* FLP_TE_NONE for want of memory. */
 uint32_t flp_te_thread_of(struct flp_te_run *run, uint32_t pid, uint32_t tid);
 
-/* pair.c and then flows.c, after the last part has ended. They fail only for want of memory. */
-bool flp_te_pair(struct flp_te_run *run);
+/* reader.c. After the last part has ended, takes the three steps below, and accounts in the
+ * metadata for what was read. `yields` is for flp_spans_nest(). */
+enum flp_status flp_te_arrange(struct flp_te_run *run, const bool *yields, struct flp_error *err);
+
+/* parts.c, pair.c and flows.c. They fail only for want of memory. */
+bool flp_te_merge_threads(struct flp_te_run *run);
+bool flp_te_pair(struct flp_te_run *run, const bool *yields);
 bool flp_te_link_flows(struct flp_te_run *run);
 
 /* replay.c */

@@ -1,0 +1,122 @@
+#include "formats/pytorch/detect.h"
+
+#include "formats/json/reader.h"
+#include "formats/pytorch/names.h"
+#include "formats/pytorch/snippet.h"
+#include "formats/trace_event/detect.h"
+
+#define MAX_LOG_BYTES ((size_t)1 << 20)
+#define MAX_PROBED_LINES 64
+#define MAX_PROBED_MEMBERS 8
+#define MAX_PROBED_EVENTS 4096
+
+static bool is_host_header(struct flp_input *in, size_t ahead)
+{
+    struct flp_json_reader json;
+    flp_json_reader_peek(&json, in, ahead);
+    bool has_mark = false, has_nodes = false;
+    flp_json_read(&json);
+    struct flp_bytes key;
+    for (int seen = 0; seen < MAX_PROBED_MEMBERS && flp_json_next_member(&json, &key); seen++) {
+        has_nodes = flp_json_is(key, "nodes");
+        const bool is_schema = flp_json_is(key, "schema");
+        has_mark |= flp_json_is(key, "start_ts") || flp_json_is(key, "finish_ts");
+        const struct flp_json_value value = flp_json_read(&json);
+        if (value.kind >= FLP_JSON_ARRAY || has_nodes)
+            break;
+        has_mark |= is_schema && value.kind == FLP_JSON_STRING && flp_pt_begins(value.text, "1.");
+    }
+    flp_json_reader_end(&json);
+    return has_mark && has_nodes;
+}
+
+bool flp_pt_is_host_trace(struct flp_input *in, size_t *ahead)
+{
+    struct flp_bytes text;
+    *ahead = 0;
+    for (int probed = 0; probed < MAX_PROBED_LINES; probed++) {
+        const size_t size = probed ? MAX_LOG_BYTES : 1;
+        if (flp_input_peek(in, size, &text, NULL) != FLP_OK || *ahead >= text.size)
+            return false;
+        if (probed) {
+            const uint8_t *line = memmem(text.data + *ahead, text.size - *ahead, "\n{", 2);
+            if (!line)
+                return false;
+            *ahead = (size_t)(line + 1 - text.data);
+        }
+        if (is_host_header(in, *ahead))
+            return true;
+    }
+    return false;
+}
+
+static bool has_kineto_id(struct flp_json_reader *json)
+{
+    const struct flp_json_value args = flp_json_read_whole(json, MAX_LOG_BYTES);
+    return flp_pt_mentions(args.text, "xternal id\"") ||
+           flp_pt_mentions(args.text, "\"correlation\"");
+}
+
+/* Other programs have the categories `kernel` and `Runtime` too, but none with an underscore. */
+static bool is_kineto_event(struct flp_json_reader *json)
+{
+    bool has_category = false, is_sure = false;
+    if (flp_json_peek_byte(json) != '{') {
+        flp_json_skip(json);
+        return false;
+    }
+    flp_json_read(json);
+    for (struct flp_bytes key; flp_json_next_member(json, &key);) {
+        if (flp_json_is(key, "args")) {
+            is_sure |= has_kineto_id(json);
+        } else if (flp_json_is(key, "cat")) {
+            const struct flp_bytes category = flp_json_read_scalar(json).text;
+            has_category = flp_pt_category_named(category) != FLP_PT_COVER ||
+                           flp_json_is(category, "python_function");
+            is_sure |= flp_pt_mentions(category, "_");
+        } else {
+            flp_json_skip(json);
+        }
+    }
+    return has_category && is_sure;
+}
+
+static bool has_kineto_events(struct flp_json_reader *json)
+{
+    if (flp_json_read(json).kind != FLP_JSON_ARRAY)
+        return false;
+    for (int seen = 0; seen < MAX_PROBED_EVENTS && flp_json_next_element(json); seen++)
+        if (is_kineto_event(json))
+            return true;
+    return false;
+}
+
+static bool is_kineto_object(struct flp_json_reader *json)
+{
+    bool has_version = false, has_devices = false;
+    flp_json_read(json);
+    for (struct flp_bytes key; flp_json_next_member(json, &key); flp_json_skip(json)) {
+        has_version |= flp_json_is(key, "schemaVersion");
+        has_devices |= flp_json_is(key, "deviceProperties");
+        if ((has_version && has_devices) || flp_json_is(key, "distributedInfo"))
+            return true;
+        if (flp_json_is(key, "traceEvents"))
+            return has_kineto_events(json);
+    }
+    return false;
+}
+
+bool flp_pt_is_kineto_trace(struct flp_input *in)
+{
+    size_t ahead;
+    const enum flp_te_form form = flp_te_find(in, &ahead, NULL);
+    if (form == FLP_TE_NO_TRACE)
+        return false;
+    struct flp_json_reader json;
+    flp_json_reader_peek(&json, in, ahead);
+    const bool is_kineto = form == FLP_TE_OBJECT  ? is_kineto_object(&json)
+                           : form == FLP_TE_ARRAY ? has_kineto_events(&json)
+                                                  : is_kineto_event(&json);
+    flp_json_reader_end(&json);
+    return is_kineto;
+}

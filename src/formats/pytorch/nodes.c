@@ -1,0 +1,157 @@
+/* The rows that are nodes: their roles, ids, nesting and links. */
+#include "formats/pytorch/run.h"
+
+static enum flp_node_role role_of(enum flp_pt_category category, enum flp_pt_meaning meaning)
+{
+    if (category == FLP_PT_CALL)
+        return FLP_NODE_RUNTIME;
+    if (category == FLP_PT_COPY || (category == FLP_PT_KERNEL && meaning == FLP_PT_DMA))
+        return FLP_NODE_MEMORY;
+    if (category == FLP_PT_KERNEL)
+        return meaning == FLP_PT_NCCL_KERNEL ? FLP_NODE_EXCHANGE : FLP_NODE_COMPUTE;
+    switch (meaning) {
+    case FLP_PT_STEP:
+        return FLP_NODE_STEP;
+    case FLP_PT_MARKER:
+    case FLP_PT_GROUP_LIST:
+        return FLP_NODE_NOTE;
+    case FLP_PT_HOST_EXCHANGE:
+        return FLP_NODE_EXCHANGE;
+    default:
+        return category == FLP_PT_ANNOTATION ? FLP_NODE_RANGE : FLP_NODE_COMPUTE;
+    }
+}
+
+struct flp_pt_node *flp_pt_add_node(struct flp_pt_run *run, uint32_t row,
+                                    enum flp_pt_category category, int64_t serial)
+{
+    if (!flp_pt_got(run, flp_array_cover(&run->nodes, row) && flp_array_cover(&run->serials, row)))
+        return NULL;
+    run->serials.at[row] = serial;
+    run->nodes.at[row] = (struct flp_pt_node){
+        .parent = FLP_PT_NONE,
+        .category = (uint8_t)category,
+        .role = (uint8_t)role_of(category, flp_pt_meaning_of(run, row)),
+    };
+    if (flp_pt_is_on_device(category) || category == FLP_PT_SYNC)
+        run->te.threads.at[flp_pt_track(run, row)].flags |= FLP_TRACK_DEVICE;
+    return &run->nodes.at[row];
+}
+
+void flp_pt_link(struct flp_pt_run *run, uint32_t row, uint32_t other, unsigned kind)
+{
+    const size_t index = FLP_MAX(run->links.count, 1);
+    if (!flp_pt_got(run, index < FLP_PT_NONE && flp_array_cover(&run->links, index)))
+        return;
+    run->links.at[index] =
+        (struct flp_pt_link){ other, run->nodes.at[row].first_link, (uint8_t)kind };
+    run->nodes.at[row].first_link = (uint32_t)index;
+}
+
+/* Many traces count whole microseconds, so equal times must do. They are ordered so that no cycle
+ * can come of them: first the ends on devices, then those on the host, and then the starts by id.
+ */
+static bool ends_before(const struct flp_pt_run *run, uint32_t other, uint32_t row, bool before_end)
+{
+    const int64_t end = flp_pt_end(run, other);
+    const int64_t time = before_end ? flp_pt_end(run, row) : flp_pt_start(run, row);
+    if (end != time)
+        return end < time;
+    const struct flp_pt_node *first = &run->nodes.at[other], *second = &run->nodes.at[row];
+    if (flp_pt_is_on_device(first->category))
+        return flp_pt_start(run, other) < end &&
+               !(before_end && flp_pt_is_on_device(second->category));
+    return !before_end && first->id < second->id;
+}
+
+/* Rules that run one after another can come to the same link. */
+static bool has_recent_link(const struct flp_pt_run *run, uint32_t row, uint32_t other,
+                            unsigned kind)
+{
+    uint32_t at = run->nodes.at[row].first_link;
+    for (int seen = 0; at && seen < 8; seen++, at = run->links.at[at].next)
+        if (run->links.at[at].row == other &&
+            (run->links.at[at].kind | FLP_LINK_INFERRED) == (kind | FLP_LINK_INFERRED))
+            return true;
+    return false;
+}
+
+bool flp_pt_follow(struct flp_pt_run *run, uint32_t row, uint32_t other, unsigned kind)
+{
+    const bool is_await = (kind & ~(unsigned)FLP_LINK_INFERRED) == FLP_LINK_AWAIT;
+    if (other == FLP_PT_NONE || !ends_before(run, other, row, is_await))
+        return false;
+    if (!has_recent_link(run, row, other, kind))
+        flp_pt_link(run, row, other, kind);
+    return true;
+}
+
+/* On a thread the innermost open node; on a stream the last two that started. */
+struct lane {
+    uint32_t latest, earlier;
+};
+
+static void nest_on_thread(struct flp_pt_run *run, struct lane *lane, uint32_t row)
+{
+    while (lane->latest != FLP_PT_NONE && flp_pt_end(run, lane->latest) <= flp_pt_start(run, row))
+        lane->latest = run->nodes.at[lane->latest].parent;
+    run->nodes.at[row].parent = lane->latest;
+    if (!flp_pt_is_detached(run, row))
+        lane->latest = row;
+}
+
+/* A kernel may start while the one before it drains. One of the two is then off the track, and
+ * links must keep the stream's order. */
+static void queue_on_stream(struct flp_pt_run *run, struct lane *lane, uint32_t row)
+{
+    const bool is_broken = lane->latest != FLP_PT_NONE &&
+                           (flp_pt_is_detached(run, row) || flp_pt_is_detached(run, lane->latest));
+    if (is_broken && !flp_pt_follow(run, row, lane->latest, FLP_LINK_ORDER)) {
+        flp_pt_follow(run, row, lane->earlier, FLP_LINK_ORDER);
+        flp_pt_follow(run, row, lane->latest, FLP_LINK_AWAIT | FLP_LINK_INFERRED);
+    }
+    *lane = (struct lane){ row, lane->latest };
+}
+
+static struct flp_pt_trace *trace_of(const struct flp_pt_run *run, uint32_t row)
+{
+    size_t low = 0;
+    for (size_t high = run->traces.count; high - low > 1;) {
+        const size_t middle = low + (high - low) / 2;
+        *(run->te.parts.at[middle].first_row <= row ? &low : &high) = middle;
+    }
+    return &run->traces.at[low];
+}
+
+static void index_node(struct flp_pt_run *run, struct lane *lanes, uint32_t row)
+{
+    struct flp_pt_node *node = &run->nodes.at[row];
+    struct flp_pt_trace *trace = trace_of(run, row);
+    if (node->category == FLP_PT_SYNC || node->category >= FLP_PT_CALL)
+        flp_pt_append(run, &trace->issued, row);
+    if (node->category == FLP_PT_SYNC ||
+        !flp_pt_got(run, flp_array_cover(&run->last_ids, trace->rank)))
+        return;
+    node->id = ++run->last_ids.at[trace->rank];
+    flp_pt_append(run, &trace->nodes, row);
+    if (flp_pt_is_on_device(node->category))
+        queue_on_stream(run, &lanes[2 * (size_t)flp_pt_track(run, row)], row);
+    else if (flp_te_kind_of(&run->te, row) != FLP_TE_UNTIMED)
+        nest_on_thread(run, &lanes[2 * (size_t)flp_pt_track(run, row) + 1], row);
+}
+
+void flp_pt_index_nodes(struct flp_pt_run *run)
+{
+    const struct flp_spans *rows = &run->te.rows;
+    const size_t lane_count =
+        2 * run->te.threads.count; /* a track might have nodes of both kinds */
+    struct lane *lanes = calloc(lane_count + 1, sizeof *lanes);
+    if (!flp_pt_got(run, lanes))
+        return;
+    for (size_t i = 0; i < lane_count; i++)
+        lanes[i] = (struct lane){ FLP_PT_NONE, FLP_PT_NONE };
+    for (size_t i = 0; i < rows->count; i++)
+        if (run->nodes.at[rows->order[i]].category != FLP_PT_COVER)
+            index_node(run, lanes, rows->order[i]);
+    free(lanes);
+}

@@ -1,0 +1,158 @@
+/* Decides which rank each trace is of. */
+#include "formats/pytorch/run.h"
+#include "formats/pytorch/snippet.h"
+
+#include <inttypes.h>
+
+/* The traces that one process wrote, one after another. */
+struct process {
+    const struct flp_pt_origin *first, *latest;
+    int64_t rank;
+};
+
+struct assigning {
+    struct flp_pt_run *run;
+    FLP_ARRAY(struct process) processes;
+    struct flp_map latest; /* by stated rank, or else by machine and pid: a process plus one */
+    FLP_ARRAY(bool) taken; /* by rank */
+};
+
+int64_t flp_pt_number_in_name(const char *file_name)
+{
+    static const char digits[] = "0123456789";
+    const char *word = strcasestr(file_name, "rank"), *found = NULL;
+    if (word && strcspn(word, digits) <= strlen("rank_") && strpbrk(word, digits))
+        found = strpbrk(word, digits);
+    else
+        for (const char *at = file_name; (at = strpbrk(at, digits)); at += strspn(at, digits))
+            found = at;
+    const int64_t number =
+        found ? flp_pt_number((struct flp_bytes){ (const uint8_t *)found, strspn(found, digits) })
+              : FLP_UNKNOWN;
+    return number < FLP_MAX_RANKS ? number : FLP_UNKNOWN;
+}
+
+/* By the starts of its nodes, since other events can reach far beyond a window. */
+static void measure_window(struct flp_pt_run *run, size_t index)
+{
+    struct flp_pt_origin *origin = &run->traces.at[index].origin;
+    const struct flp_te_part *part = &run->te.parts.at[index];
+    origin->first = INT64_MAX;
+    origin->last = INT64_MIN;
+    for (uint32_t row = part->first_row; row < part->end_row; row++) {
+        if (run->nodes.at[row].category == FLP_PT_COVER)
+            continue;
+        origin->first = FLP_MIN(origin->first, flp_pt_start(run, row));
+        origin->last = FLP_MAX(origin->last, flp_pt_start(run, row));
+    }
+}
+
+/* Machines' clocks can be far apart, and their pids equal. But no process does a step twice. */
+static bool continues(const struct flp_pt_origin *origin, const struct flp_pt_origin *before)
+{
+    const bool repeats = origin->first_step && origin->first_step == before->first_step;
+    return origin->first > before->last && (origin->rank != FLP_UNKNOWN || !repeats);
+}
+
+/* FLP_PT_NONE for want of memory. */
+static uint32_t process_of(struct assigning *self, const struct flp_pt_origin *origin)
+{
+    const bool is_stated = origin->rank != FLP_UNKNOWN;
+    const uint64_t key =
+        is_stated ? (uint64_t)origin->rank + 1
+                  : flp_te_mix((uint64_t)origin->pid, origin->machine) | UINT64_C(1) << 63;
+    struct flp_map_entry *entry = flp_map_insert(&self->latest, key);
+    if (!flp_pt_got(self->run,
+                    entry && flp_array_reserve(&self->processes, self->processes.count + 1)))
+        return FLP_PT_NONE;
+    struct process *known = entry->index ? &self->processes.at[entry->index - 1] : NULL;
+    if (known && continues(origin, known->latest)) {
+        if (origin->pid != known->latest->pid)
+            flp_pt_caveat(self->run, FLP_PT_RANK_RESTARTED,
+                          "%s and %s are both rank %" PRId64
+                          " but from different processes, so perhaps "
+                          "from different runs; they are taken for one.",
+                          known->latest->file_name, origin->file_name, origin->rank);
+        known->latest = origin;
+        return (uint32_t)entry->index - 1;
+    }
+    self->processes.at[self->processes.count++] =
+        (struct process){ origin, origin, known ? FLP_UNKNOWN : origin->rank };
+    if (!known || !is_stated)
+        entry->index = self->processes.count;
+    return (uint32_t)self->processes.count - 1;
+}
+
+static bool take_rank(struct assigning *self, struct process *process, int64_t rank)
+{
+    if (rank == FLP_UNKNOWN ||
+        !flp_pt_got(self->run, flp_array_cover(&self->taken, (size_t)rank)) || self->taken.at[rank])
+        return false;
+    process->rank = rank;
+    return self->taken.at[rank] = true;
+}
+
+static void rank_processes(struct assigning *self)
+{
+    struct process *processes = self->processes.at;
+    const size_t count = self->processes.count;
+    for (size_t i = 0; i < count; i++)
+        take_rank(self, &processes[i], processes[i].rank);
+    for (size_t i = 0; count > 1 && i < count; i++)
+        if (processes[i].first->rank == FLP_UNKNOWN)
+            take_rank(self, &processes[i], flp_pt_number_in_name(processes[i].first->file_name));
+    int64_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct flp_pt_origin *origin = processes[i].first;
+        if (processes[i].rank != FLP_UNKNOWN)
+            continue;
+        while (!take_rank(self, &processes[i], next) && !self->run->failed)
+            next++;
+        if (origin->rank != FLP_UNKNOWN)
+            flp_pt_caveat(self->run, FLP_PT_RANK_TAKEN,
+                          "%s says it is rank %" PRId64 ", as another trace of the same time does; "
+                          "it is shown as rank %" PRId64 ".",
+                          origin->file_name, origin->rank, next);
+        else if (count > 1)
+            flp_pt_caveat(self->run, FLP_PT_RANK_GUESSED,
+                          "%s does not tell its rank, and is shown as rank %" PRId64 ".",
+                          origin->file_name, next);
+    }
+}
+
+static void place_trace(struct flp_pt_run *run, size_t index, uint32_t rank)
+{
+    struct flp_te_part *part = &run->te.parts.at[index];
+    run->traces.at[index].rank = part->group = rank;
+    for (uint32_t thread = part->first_thread; thread < part->end_thread; thread++)
+        run->te.threads.at[thread].rank = rank;
+}
+
+void flp_pt_assign_ranks(struct flp_pt_run *run)
+{
+    const size_t count = run->traces.count;
+    struct assigning self = { .run = run };
+    uint32_t *order = calloc(count + 1, sizeof *order),
+             *process = calloc(count + 1, sizeof *process);
+    int64_t *starts = calloc(count + 1, sizeof *starts);
+    flp_pt_got(run, order && process && starts);
+    for (uint32_t i = 0; !run->failed && i < count; i++) {
+        if (!run->is_untimed)
+            measure_window(run, i);
+        order[i] = i;
+        starts[i] = run->traces.at[i].origin.first;
+    }
+    if (!run->failed)
+        flp_pt_got(run, flp_sort_rows(order, count, starts));
+    for (size_t i = 0; !run->failed && i < count; i++)
+        process[order[i]] = process_of(&self, &run->traces.at[order[i]].origin);
+    rank_processes(&self);
+    for (size_t i = 0; !run->failed && i < count; i++)
+        place_trace(run, i, (uint32_t)self.processes.at[process[i]].rank);
+    free(order);
+    free(process);
+    free(starts);
+    free(self.processes.at);
+    free(self.taken.at);
+    flp_map_free(&self.latest);
+}

@@ -1,0 +1,199 @@
+#include "formats/pytorch/reader.h"
+
+#include "formats/pytorch/detect.h"
+#include "formats/pytorch/run.h"
+#include "model/features.h"
+
+#include <inttypes.h>
+
+static bool recognizes(struct flp_input *in)
+{
+    size_t ahead;
+    return flp_pt_is_host_trace(in, &ahead) || flp_pt_is_kineto_trace(in);
+}
+
+static enum flp_status checked(const struct flp_pt_run *run, enum flp_status status,
+                               struct flp_error *err)
+{
+    const bool failed = run->failed || run->te.listener.symbols.failed ||
+                        run->te.attributes.failed || run->te.text.failed;
+    return failed && (status == FLP_OK || status == FLP_ERR_DAMAGED) ? flp_fail_memory(err)
+                                                                     : status;
+}
+
+static enum flp_status read_file(struct flp_input *in, struct flp_import *import,
+                                 struct flp_error *err)
+{
+    struct flp_pt_run *run = import->state;
+    if (!run) {
+        import->state = run = calloc(1, sizeof *run);
+        if (!run)
+            return flp_fail_memory(err);
+        flp_te_run_init(&run->te, import->catalog, !import->out->ignores_attributes);
+        run->te.describe = flp_pt_describe;
+        run->world_size = FLP_UNKNOWN;
+        flp_pt_listen(run);
+    }
+    if (run->traces.count + run->hosts.count >= FLP_MAX_RANKS)
+        return flp_fail(err, FLP_ERR_LIMIT, "%.256s: more than %u traces", in->path, FLP_MAX_RANKS);
+    run->path = in->path;
+    size_t ahead;
+    const enum flp_status status = flp_pt_is_host_trace(in, &ahead)
+                                       ? flp_pt_read_host(run, in, ahead, err)
+                                       : flp_te_parse(in, &run->te.listener, err);
+    run->path = NULL;
+    return checked(run, status, err);
+}
+
+/* So that any row can be looked up among the nodes. */
+static enum flp_status end_rows(struct flp_pt_run *run, struct flp_error *err)
+{
+    flp_pt_got(run, flp_array_cover(&run->nodes, run->te.rows.count));
+    return checked(run, flp_te_end_part(&run->te, err), err);
+}
+
+static enum flp_status settle_files(struct flp_pt_run *run, struct flp_error *err)
+{
+    enum flp_status status = end_rows(run, err);
+    if (status != FLP_OK)
+        return status;
+    flp_pt_find_partners(run);
+    status = checked(run, flp_pt_adopt_lone_hosts(run, err), err);
+    if (status == FLP_OK)
+        status = end_rows(run, err);
+    if (status == FLP_OK)
+        flp_pt_assign_ranks(run);
+    return checked(run, status, err);
+}
+
+/* Where spans overlap, the nodes keep their track. But a send or a receive on the host outlasts
+ * the operator that began it, while the thread goes on. */
+static enum flp_status arrange(struct flp_pt_run *run, struct flp_error *err)
+{
+    bool *yields = calloc((size_t)run->te.rows.count + 1, sizeof *yields);
+    if (!yields)
+        return flp_fail_memory(err);
+    for (uint32_t row = 0; row < run->te.rows.count; row++) {
+        const struct flp_pt_node *node = &run->nodes.at[row];
+        yields[row] = node->category <= FLP_PT_SYNC ||
+                      (node->role == FLP_NODE_EXCHANGE && !flp_pt_is_on_device(node->category));
+    }
+    const enum flp_status status = flp_te_arrange(&run->te, yields, err);
+    free(yields);
+    return status;
+}
+
+static void link_nodes(struct flp_pt_run *run)
+{
+    flp_pt_index_nodes(run);
+    for (size_t i = 0; !run->failed && i < run->traces.count; i++) {
+        struct flp_pt_trace *trace = &run->traces.at[i];
+        flp_pt_link_launches(run, trace);
+        flp_pt_gather_terms(run, trace);
+        flp_pt_link_streams(run, trace);
+        flp_pt_link_threads(run, trace);
+    }
+    for (size_t i = 0; !run->failed && i < run->hosts.count; i++)
+        if (run->hosts.at[i].trace != FLP_PT_NONE)
+            flp_pt_link_tensors(run, &run->hosts.at[i]);
+    if (!run->failed)
+        flp_pt_resolve_groups(run);
+}
+
+static void note_host_header(struct flp_pt_run *run, const struct flp_pt_host *host)
+{
+    struct flp_cursor members = flp_cursor_over(flp_buffer_bytes(&host->header));
+    for (struct flp_te_arg member; flp_te_next_arg(&members, &member);) {
+        char key[128];
+        snprintf(key, sizeof key, "pytorch.host.%" PRIu32 ".%.*s", run->traces.at[host->trace].rank,
+                 (int)member.key.size, (const char *)member.key.data);
+        flp_pt_set_metadata(run, key, member.value.text);
+    }
+}
+
+static void note_caveats(struct flp_pt_run *run)
+{
+    static const char *const names[FLP_PT_CAVEATS] = {
+        [FLP_PT_CUT_SHORT] = "host_damaged",      [FLP_PT_NO_PARTNER] = "no_partner",
+        [FLP_PT_OTHER_RUN] = "different_runs",    [FLP_PT_PARTLY_JOINED] = "partly_joined",
+        [FLP_PT_GUESSED_TIMES] = "guessed_times", [FLP_PT_RANK_TAKEN] = "rank_taken",
+        [FLP_PT_RANK_GUESSED] = "rank_guessed",   [FLP_PT_RANK_RESTARTED] = "rank_restarted",
+        [FLP_PT_UNKNOWN_GROUP] = "unknown_group", [FLP_PT_UNNAMED_GROUP] = "unnamed_group",
+    };
+    for (size_t i = 0; i < FLP_PT_CAVEATS; i++) {
+        const size_t count = run->caveats[i].count;
+        char key[64], sentence[sizeof run->caveats[i].sentence + 64];
+        snprintf(key, sizeof key, FLP_FEATURE_CAVEAT "%s", names[i]);
+        snprintf(sentence, sizeof sentence, count > 1 ? "%s The same goes for %zu more." : "%s",
+                 run->caveats[i].sentence, count - 1);
+        if (count)
+            flp_pt_set_metadata(run, key, flp_bytes_of(sentence));
+    }
+}
+
+static void note_metadata(struct flp_pt_run *run)
+{
+    char size[32];
+    snprintf(size, sizeof size, "%" PRId64, run->world_size);
+    if (run->world_size > 0 && run->world_size <= FLP_MAX_RANKS)
+        flp_pt_set_metadata(run, FLP_FEATURE_WORLD_SIZE, flp_bytes_of(size));
+    flp_pt_set_metadata(run, FLP_FEATURE_EXECUTION,
+                        flp_bytes_of(run->is_untimed ? "none" : "recorded"));
+    for (size_t i = 0; i < run->hosts.count; i++)
+        if (run->hosts.at[i].trace != FLP_PT_NONE)
+            note_host_header(run, &run->hosts.at[i]);
+    note_caveats(run);
+}
+
+static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
+{
+    struct flp_pt_run *run = import->state;
+    enum flp_status status = settle_files(run, err);
+    if (status == FLP_OK)
+        status = arrange(run, err);
+    if (status != FLP_OK)
+        return status;
+    link_nodes(run);
+    note_metadata(run);
+    status = checked(run, FLP_OK, err);
+    return status == FLP_OK ? flp_te_replay(&run->te, import->out, err) : status;
+}
+
+static void free_state(void *state)
+{
+    struct flp_pt_run *run = state;
+    for (size_t i = 0; i < run->traces.count; i++) {
+        flp_pt_origin_free(&run->traces.at[i].origin);
+        free(run->traces.at[i].nodes.at);
+        free(run->traces.at[i].issued.at);
+    }
+    for (size_t i = 0; i < run->hosts.count; i++) {
+        struct flp_pt_host *host = &run->hosts.at[i];
+        flp_pt_origin_free(&host->origin);
+        free(host->nodes.at);
+        free(host->tensors.at);
+        free(host->terms.at);
+        flp_buffer_free(&host->header);
+    }
+    free(run->traces.at);
+    free(run->hosts.at);
+    free(run->senses.at);
+    free(run->nodes.at);
+    free(run->serials.at);
+    free(run->links.at);
+    free(run->last_ids.at);
+    flp_keyed_free(&run->talks);
+    flp_keyed_free(&run->syncs);
+    flp_te_run_free(&run->te);
+    free(run);
+}
+
+const struct flp_importer flp_pytorch_importer = {
+    .name = "pytorch",
+    .unmarked_waits = true,
+    .recognizes = recognizes,
+    .file_names = "*.pt.trace.json?(.gz|.zst)",
+    .read = read_file,
+    .deliver = deliver,
+    .free_state = free_state,
+};
