@@ -1,8 +1,7 @@
 #include "analysis/meetings.h"
 
-#include "model/features.h"
+#include "model/groups.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* An exchange as it is sorted. A channel is a group, or a sender and a receiver with a tag. */
@@ -85,24 +84,12 @@ static void sort_tickets(const struct flp_job *job, struct ticket *tickets, size
     flp_sort(tickets, count, sizeof *tickets, compare_tickets);
 }
 
-static const char *stated_members(const struct flp_job *job, uint32_t group)
-{
-    char key[256];
-    const int length =
-        snprintf(key, sizeof key, FLP_FEATURE_GROUP "%s", job->catalog->names.at[group].name);
-    return length < (int)sizeof key ? flp_catalog_metadata(job->catalog, key) : NULL;
-}
-
 static struct attendance count_listed(const struct flp_job *job, const char *list)
 {
     struct attendance attendance = { 0 };
-    for (char *end;; list = end + (*end == ',')) {
-        const uint64_t rank = strtoull(list, &end, 10);
-        if (end == list)
-            return attendance;
-        attendance.expected++;
+    for (uint64_t rank; flp_take_member(&list, &rank); attendance.expected++)
         attendance.present += flp_job_find_rank(job, rank) != FLP_NO_NODE;
-    }
+    return attendance;
 }
 
 /* `seats` is the size of the channel's first meeting, which has every rank that uses it. */
@@ -118,16 +105,9 @@ static struct attendance attendance_of(const struct flp_meetings *meetings,
     }
     if (ticket->channel[1] == 0)
         return (struct attendance){ meetings->world_size, (uint32_t)job->ranks.count };
-    const char *list = stated_members(job, (uint32_t)ticket->channel[1]);
-    return list && *list ? count_listed(job, list) : (struct attendance){ seats, seats };
-}
-
-/* In the others a root's part, or the splits, may differ. */
-static bool needs_equal_sizes(uint32_t operation)
-{
-    return operation == FLP_ALL_REDUCE || operation == FLP_REDUCE || operation == FLP_BROADCAST ||
-           operation == FLP_ALL_GATHER || operation == FLP_REDUCE_SCATTER ||
-           operation == FLP_REDUCE_SCATTER_BLOCK || flp_operation_is_message(operation);
+    const char *list =
+        flp_group_members(job->catalog, job->catalog->names.at[ticket->channel[1]].name);
+    return list ? count_listed(job, list) : (struct attendance){ seats, seats };
 }
 
 static uint32_t disagreements(const struct flp_job *job, const struct ticket *tickets, size_t count)
@@ -142,7 +122,7 @@ static uint32_t disagreements(const struct flp_job *job, const struct ticket *ti
             !flp_operation_is_message(operation))
             faults |= FLP_MEETING_OPERATIONS;
         else if (member->bytes != bytes && member->bytes != FLP_UNKNOWN &&
-                 needs_equal_sizes(operation))
+                 flp_operation_has_one_size(operation))
             faults |= FLP_MEETING_SIZES;
     }
     return faults;
@@ -183,21 +163,13 @@ static bool seat(struct flp_meetings *out, const struct flp_job *job, const stru
     return true;
 }
 
-static uint32_t world_size_of(const struct flp_job *job)
-{
-    const char *text = flp_catalog_metadata(job->catalog, FLP_FEATURE_WORLD_SIZE);
-    const uint64_t stated = text ? strtoull(text, NULL, 10) : 0;
-    const uint32_t seen = job->ranks.count ? job->ranks.at[job->ranks.count - 1] + 1 : 0;
-    return FLP_MAX(seen, (uint32_t)FLP_MIN(stated, FLP_MAX_RANKS));
-}
-
 enum flp_status flp_meetings_match(struct flp_meetings *out, const struct flp_job *job,
                                    struct flp_error *err)
 {
     const size_t count = job->exchanges.count;
     *out = (struct flp_meetings){ .members = calloc(count + 1, sizeof *out->members),
                                   .meeting_of = calloc(count + 1, sizeof *out->meeting_of),
-                                  .world_size = world_size_of(job) };
+                                  .world_size = flp_job_world_size(job) };
     struct ticket *tickets = calloc(count + 1, sizeof *tickets);
     bool ok = out->members && out->meeting_of && tickets;
     if (ok) {

@@ -38,6 +38,26 @@ uint32_t flp_text_next(const char **text)
     return code;
 }
 
+size_t flp_text_valid_size(struct flp_bytes bytes)
+{
+    size_t size = 0;
+    while (size < bytes.size) {
+        if (bytes.size - size >= 8 && !(flp_load_le64(bytes.data + size) & 0x8080808080808080)) {
+            size += 8;
+        } else if (bytes.data[size] < 0x80) {
+            size++;
+        } else {
+            char character[5] = "";
+            const char *end = memcpy(character, bytes.data + size, FLP_MIN(bytes.size - size, 4));
+            flp_text_next(&end);
+            if (end == character + 1)
+                break;
+            size += (size_t)(end - character);
+        }
+    }
+    return size;
+}
+
 char *flp_text_copy(struct flp_bytes bytes)
 {
     return strndup(bytes.size ? (const char *)bytes.data : "", bytes.size);

@@ -12,6 +12,9 @@ struct flp_bytes flp_text_prefix(const char *text, size_t limit);
 /* Steps over one character of a C string. A malformed byte gives the replacement character. */
 uint32_t flp_text_next(const char **text);
 
+/* How many of the bytes, from the start, are well-formed UTF-8. */
+size_t flp_text_valid_size(struct flp_bytes bytes);
+
 /* Whether a character could steer a terminal or reorder the text around it. */
 static inline bool flp_text_is_control(uint32_t code)
 {

@@ -7,6 +7,7 @@
 
 enum cli_exit {
     CLI_DONE = 0,
+    CLI_FAULT = 1,   /* a check found one */
     CLI_FAILED = 2,  /* wrong usage, unreadable input or failed output */
     CLI_DAMAGED = 3, /* the result covers what could be read */
 };
@@ -21,7 +22,7 @@ struct cli_command {
 };
 
 extern const struct cli_command cli_record, cli_summary, cli_why, cli_ranks, cli_resources,
-    cli_convert;
+    cli_check, cli_convert;
 
 /* One line on stderr, safe whatever the arguments hold. */
 void cli_warn(const char *format, ...) FLP_PRINTF(1, 2);

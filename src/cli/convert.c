@@ -1,5 +1,6 @@
 /* `flowprof convert`: any readable trace, in any writable format. */
 #include "cli/parts.h"
+#include "cli/repair.h"
 #include "cli/traces.h"
 #include "formats/registry.h"
 #include "model/sequence.h"
@@ -8,7 +9,7 @@
 
 struct request {
     const char *to, *output;
-    bool gzip;
+    bool gzip, repair;
     struct flp_export export;
 };
 
@@ -53,30 +54,37 @@ static int check_request(const struct request *request, const struct cli_traces 
     return CLI_GO_ON;
 }
 
+/* `repair` may be NULL. */
 static int write_traces(struct cli_traces *traces, struct flp_writer *writer,
-                        struct cli_output *output)
+                        struct cli_repair *repair, struct cli_output *output)
 {
     struct flp_sequence sequence;
     struct flp_error err;
-    flp_sequence_init(&sequence, &writer->consumer);
+    flp_sequence_init(&sequence, repair ? &repair->repairer.consumer : &writer->consumer);
     const int result = cli_traces_read(traces, &sequence.consumer);
     if (result != CLI_GO_ON)
         return result;
-    if (writer->finish(writer, &err) != FLP_OK || cli_output_commit(output, &err) != FLP_OK)
+    const bool has_stdout = output->stream == stdout;
+    if ((repair && cli_repair_finish(repair, &err) != FLP_OK) ||
+        writer->finish(writer, &err) != FLP_OK || cli_output_commit(output, &err) != FLP_OK)
         return cli_fail("%s", err.message);
     if (!sequence.has_events)
         cli_warn("there were no events to write, so a timeline is empty");
-    return traces->view.damaged ? CLI_DAMAGED : CLI_DONE;
+    const int done = traces->view.damaged ? CLI_DAMAGED : CLI_DONE;
+    return repair ? cli_repair_report(repair, has_stdout ? stderr : stdout, done) : done;
 }
 
 static int export_traces(struct cli_traces *traces, const struct flp_exporter *exporter,
-                         struct flp_export *export, struct cli_output *output)
+                         struct request *request, struct cli_output *output)
 {
-    export->catalog = &traces->catalog;
-    struct flp_writer *writer = exporter->open(export);
+    request->export.catalog = &traces->catalog;
+    struct flp_writer *writer = exporter->open(&request->export);
     if (!writer)
         return cli_fail("out of memory");
-    const int result = write_traces(traces, writer, output);
+    struct cli_repair repair;
+    cli_repair_init(&repair, &traces->catalog, &writer->consumer);
+    const int result = write_traces(traces, writer, request->repair ? &repair : NULL, output);
+    cli_repair_free(&repair);
     writer->free(writer);
     return result;
 }
@@ -91,7 +99,7 @@ static int convert_to_file(struct cli_traces *traces, const struct flp_exporter 
     const enum flp_status status = cli_output_open(&output, request->output, &err);
     request->export.out = output.stream;
     request->export.path = output.path;
-    const int result = status == FLP_OK ? export_traces(traces, exporter, &request->export, &output)
+    const int result = status == FLP_OK ? export_traces(traces, exporter, request, &output)
                                         : cli_fail("%s", err.message);
     cli_output_discard(&output);
     return result;
@@ -107,7 +115,7 @@ static int convert_to_parts(struct cli_traces *traces, const struct flp_exporter
     request->export.path = request->output;
     int result = cli_parts_begin(&parts, request->output);
     if (result == CLI_GO_ON)
-        result = export_traces(traces, exporter, &request->export, &parts.output);
+        result = export_traces(traces, exporter, request, &parts.output);
     if (result != CLI_FAILED)
         cli_parts_report(&parts);
     cli_parts_free(&parts);
@@ -135,9 +143,13 @@ static int run(const struct cli_command *self, char **argv)
         { "output", 'o', CLI_TEXT, &request.output, "FILE",
           "write here, or with - to standard output; for chakra, a prefix" },
         { "gzip", 0, CLI_SWITCH, &request.gzip, NULL, "compress each rank's file, for chakra" },
+        { "repair", 0, CLI_SWITCH, &request.repair, NULL,
+          "mend what `check` finds, where that is safe" },
         { "bucket-width", 0, CLI_DURATION, &request.export.bucket_ns, "TIME",
           "of the histograms, for mediapipe" },
         { "buckets", 0, CLI_COUNT, &request.export.bucket_count, "N", "how many each of them has" },
+        { "nodes", 0, CLI_COUNT, &request.export.most_nodes, "N",
+          "for dot, draw up to this many nodes of a job one by one" },
         { 0 },
     };
     struct cli_traces traces;

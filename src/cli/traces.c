@@ -15,6 +15,13 @@ struct reading {
     size_t files;
 };
 
+static const struct flp_rule damage = {
+    .name = "damage",
+    .severity = FLP_FAULT,
+    .title = "files that are damaged or cut short",
+    .advice = "Other findings may follow from what is lost. `convert` keeps what can be read."
+};
+
 int cli_traces_init(struct cli_traces *traces)
 {
     *traces = (struct cli_traces){ .to = FLP_TIME_LIMIT };
@@ -75,6 +82,7 @@ static enum flp_status import(struct reading *reading, struct flp_input *in, boo
     if (only_if_trace && (!importer || (wanted && importer != wanted)))
         return FLP_OK;
     reading->files++;
+    reading->traces->compressed |= in->decompressor != NULL;
     return flp_import_file(&reading->import, in, importer, err);
 }
 
@@ -86,7 +94,9 @@ static int read_file(struct reading *reading, const char *path, bool only_if_tra
     if (status == FLP_OK)
         status = import(reading, &in, only_if_trace, &err);
     flp_input_close(&in);
-    if (status != FLP_OK)
+    if (status == FLP_ERR_DAMAGED && reading->traces->damage)
+        flp_findings_add(reading->traces->damage, &damage, 1, FLP_WHOLE_TRACE, "%s", err.message);
+    else if (status != FLP_OK)
         cli_warn("%s", err.message);
     reading->traces->view.damaged |= status == FLP_ERR_DAMAGED;
     return status == FLP_OK || status == FLP_ERR_DAMAGED ? CLI_GO_ON : CLI_FAILED;

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "model/consumer.h"
+#include "model/findings.h"
 #include "present/view.h"
 
 struct cli_traces {
@@ -12,6 +13,8 @@ struct cli_traces {
     int64_t from, to;
     bool json;
     struct flp_consumer *for_executions; /* if set, gets an execution trace instead, and whole */
+    struct flp_findings *damage; /* if set, gets the complaints about damage in place of stderr */
+    bool compressed;             /* some file was */
     struct flp_catalog catalog;
     struct flp_view view; /* ready once the traces have been read */
 };

@@ -5,6 +5,7 @@
 #include "formats/input.h"
 #include "model/catalog.h"
 #include "model/consumer.h"
+#include "model/findings.h"
 
 #include <stdio.h>
 
@@ -48,6 +49,7 @@ struct flp_export {
     const struct flp_catalog *catalog; /* grows as events come, and is whole at the finish */
     int64_t bucket_ns;                 /* for formats that hold histograms; 0 for their default */
     uint64_t bucket_count;             /* the same */
+    uint64_t most_nodes;               /* that a drawing shows one by one; 0 for its default */
 };
 
 /* Embed it as the first member. Time never decreases on the way in, even at a break. */
@@ -64,6 +66,27 @@ struct flp_exporter {
     const char *endings; /* of a format in parts: an extended fnmatch() pattern for them all */
     /* `export` outlives the writer. NULL for want of memory. */
     struct flp_writer *(*open)(const struct flp_export *export);
+};
+
+/* A filter that knows what a format has left in the model. Embed it as the first member. */
+struct flp_inspector {
+    struct flp_consumer consumer;
+    void (*free)(struct flp_inspector *self);
+};
+
+/* What only a format can tell to be wrong. It applies to any trace that has the mark, so also to
+ * one that has since been stored in another format. */
+struct flp_rulebook {
+    const char *mark; /* a metadata key */
+    /* Judges the metadata after the last event. `compressed`: some file was. */
+    void (*judge)(const struct flp_catalog *catalog, bool compressed,
+                  struct flp_findings *findings);
+    /* Both or neither, and then the mark comes before the first event. The first reports faults and
+     * changes nothing; the second reports what it changes. NULL for want of memory. */
+    struct flp_inspector *(*inspect)(const struct flp_catalog *catalog,
+                                     struct flp_findings *findings, struct flp_consumer *next);
+    struct flp_inspector *(*mend)(const struct flp_catalog *catalog, struct flp_findings *findings,
+                                  struct flp_consumer *next);
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "formats/registry.h"
 
 #include "formats/chakra/chakra.h"
+#include "formats/chakra/inspect.h"
 #include "formats/dot/writer.h"
 #include "formats/kanzi/kanzi.h"
 #include "formats/mediapipe/mediapipe.h"
@@ -28,6 +29,9 @@ static const struct flp_exporter *const exporters[] = {
     &flp_perfetto_exporter,    &flp_pprof_exporter,       &flp_dot_exporter,
 };
 
+static const struct flp_rulebook *const rulebooks[] = { &flp_chakra_rulebook,
+                                                        &flp_trace_event_rulebook };
+
 const struct flp_importer *flp_importer_at(size_t index)
 {
     return index < FLP_COUNT(importers) ? importers[index] : NULL;
@@ -36,6 +40,14 @@ const struct flp_importer *flp_importer_at(size_t index)
 const struct flp_exporter *flp_exporter_at(size_t index)
 {
     return index < FLP_COUNT(exporters) ? exporters[index] : NULL;
+}
+
+const struct flp_rulebook *flp_rulebook_for(const struct flp_catalog *catalog)
+{
+    for (size_t i = 0; i < FLP_COUNT(rulebooks); i++)
+        if (flp_catalog_metadata(catalog, rulebooks[i]->mark))
+            return rulebooks[i];
+    return NULL;
 }
 
 const struct flp_importer *flp_importer_for(struct flp_input *in)

@@ -11,6 +11,9 @@ const struct flp_exporter *flp_exporter_at(size_t index);
 /* Tells the format by content; NULL if it is none of ours. */
 const struct flp_importer *flp_importer_for(struct flp_input *in);
 
+/* That of the format which the trace first came from; NULL if it has none. */
+const struct flp_rulebook *flp_rulebook_for(const struct flp_catalog *catalog);
+
 /* Takes one file of the run as `importer`'s format, or as whatever it is if that is NULL. */
 enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
                                 const struct flp_importer *importer, struct flp_error *err);

@@ -19,6 +19,13 @@ struct flp_consumer {
     bool ignores_attributes; /* so a reader may save itself the work of making them */
 };
 
+static inline enum flp_status flp_consume(struct flp_consumer *consumer,
+                                          const struct flp_event *events, size_t count,
+                                          struct flp_error *err)
+{
+    return consumer->events(consumer, events, count, err);
+}
+
 static inline enum flp_status flp_consume_watermark(struct flp_consumer *consumer, int64_t time,
                                                     struct flp_error *err)
 {

@@ -20,3 +20,9 @@ const char *flp_operation_name(uint32_t operation)
     };
     return operation < FLP_COUNT(names) && names[operation] ? names[operation] : "unknown";
 }
+
+const char *flp_link_kind_name(enum flp_link_kind kind)
+{
+    static const char *const names[] = { "data", "control", "order", "launch", "await" };
+    return (size_t)kind < FLP_COUNT(names) ? names[kind] : "unknown";
+}

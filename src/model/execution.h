@@ -67,6 +67,15 @@ static inline bool flp_operation_is_message(uint32_t operation)
     return operation == FLP_SEND || operation == FLP_RECEIVE;
 }
 
+/* Whether all who take part give the same size. In the others a root's part, or the splits, may
+ * differ. */
+static inline bool flp_operation_has_one_size(uint32_t operation)
+{
+    return operation == FLP_ALL_REDUCE || operation == FLP_REDUCE || operation == FLP_BROADCAST ||
+           operation == FLP_ALL_GATHER || operation == FLP_REDUCE_SCATTER ||
+           operation == FLP_REDUCE_SCATTER_BLOCK || flp_operation_is_message(operation);
+}
+
 static inline bool flp_role_is_range(uint32_t role)
 {
     return role == FLP_NODE_RANGE || role == FLP_NODE_STEP;
@@ -74,5 +83,8 @@ static inline bool flp_role_is_range(uint32_t role)
 
 /* "all_reduce", or "unknown". */
 const char *flp_operation_name(uint32_t operation);
+
+/* "data", "control" and so on. */
+const char *flp_link_kind_name(enum flp_link_kind kind);
 
 #endif

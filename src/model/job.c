@@ -105,18 +105,17 @@ static bool add_link(struct flp_job *job, const struct flp_event *event)
     return link != NULL;
 }
 
-static void add_fact(struct flp_exchange *exchange, const struct flp_event *event)
+void flp_exchange_learn(struct flp_exchange *exchange, uint32_t fact, int64_t value)
 {
-    const int64_t value = (int64_t)event->value;
-    if (event->detail == FLP_FACT_OPERATION)
-        exchange->operation = (uint32_t)FLP_MIN(event->value, FLP_UNKNOWN_OPERATION);
-    else if (event->detail == FLP_FACT_BYTES)
+    if (fact == FLP_FACT_OPERATION)
+        exchange->operation = (uint32_t)FLP_MIN((uint64_t)value, FLP_UNKNOWN_OPERATION);
+    else if (fact == FLP_FACT_BYTES)
         exchange->bytes = value < 0 ? FLP_UNKNOWN : value;
-    else if (event->detail == FLP_FACT_GROUP)
-        exchange->group = event->subject;
-    else if (event->detail == FLP_FACT_PEER)
+    else if (fact == FLP_FACT_GROUP)
+        exchange->group = (uint32_t)value;
+    else if (fact == FLP_FACT_PEER)
         exchange->peer = value;
-    else if (event->detail == FLP_FACT_TAG)
+    else if (fact == FLP_FACT_TAG)
         exchange->tag = value;
 }
 
@@ -181,6 +180,7 @@ static void end_span(struct flp_job *job, struct flp_job_track *track, int64_t t
     if (node)
         end_node(node, time);
     track->begun.kind = 0;
+    track->described = FLP_NO_NODE;
 }
 
 static bool describe(struct flp_job *job, const struct flp_job_track *track,
@@ -193,7 +193,9 @@ static bool describe(struct flp_job *job, const struct flp_job_track *track,
         return add_link(job, event);
     const uint32_t exchange = job->nodes.at[track->described].exchange;
     if (exchange != FLP_NO_NODE)
-        add_fact(&job->exchanges.at[exchange], event);
+        flp_exchange_learn(&job->exchanges.at[exchange], event->detail,
+                           event->detail == FLP_FACT_GROUP ? event->subject
+                                                           : (int64_t)event->value);
     return true;
 }
 
@@ -351,4 +353,31 @@ uint32_t flp_job_find_rank(const struct flp_job *job, uint64_t rank)
                                                        sizeof wanted, compare_ranks)
                                              : NULL;
     return found ? (uint32_t)(found - job->ranks.at) : FLP_NO_NODE;
+}
+
+uint32_t flp_job_current_node(const struct flp_job *job, uint32_t track)
+{
+    const struct flp_job_track *state = track < job->tracks.count ? &job->tracks.at[track] : NULL;
+    if (!state || !state->in_use || state->begun.kind)
+        return FLP_NO_NODE;
+    if (state->described != FLP_NO_NODE)
+        return state->described;
+    return state->open.count ? state->open.at[state->open.count - 1] : FLP_NO_NODE;
+}
+
+const char *flp_exchange_lack(const struct flp_exchange *exchange)
+{
+    if (exchange->operation == FLP_UNKNOWN_OPERATION)
+        return "operation";
+    if (flp_operation_is_message(exchange->operation) && exchange->peer == FLP_UNKNOWN)
+        return "peer";
+    return exchange->bytes == FLP_UNKNOWN && exchange->operation != FLP_BARRIER ? "size" : NULL;
+}
+
+uint32_t flp_job_world_size(const struct flp_job *job)
+{
+    const char *text = flp_catalog_metadata(job->catalog, FLP_FEATURE_WORLD_SIZE);
+    const uint64_t stated = text ? strtoull(text, NULL, 10) : 0;
+    const uint32_t seen = job->ranks.count ? job->ranks.at[job->ranks.count - 1] + 1 : 0;
+    return FLP_MAX(seen, (uint32_t)FLP_MIN(stated, FLP_MAX_RANKS));
 }

@@ -69,6 +69,18 @@ bool flp_catalog_is_execution(const struct flp_catalog *catalog);
 /* The place of a rank in `ranks`, or FLP_NO_NODE. */
 uint32_t flp_job_find_rank(const struct flp_job *job, uint64_t rank);
 
+/* As the trace states it, or else one more than its highest rank. */
+uint32_t flp_job_world_size(const struct flp_job *job);
+
+/* While it is fed: the node that an attribute on the track would be of, or FLP_NO_NODE. */
+uint32_t flp_job_current_node(const struct flp_job *job, uint32_t track);
+
+/* `fact` is an enum flp_fact. A group's value is its key. */
+void flp_exchange_learn(struct flp_exchange *exchange, uint32_t fact, int64_t value);
+
+/* "operation", "size" or "peer" if that is unknown and needed to simulate it; otherwise NULL. */
+const char *flp_exchange_lack(const struct flp_exchange *exchange);
+
 static inline const struct flp_track *flp_job_track_of(const struct flp_job *job, uint32_t node)
 {
     return &job->catalog->tracks.at[job->nodes.at[node].track];

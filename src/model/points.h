@@ -49,17 +49,24 @@ static inline uint32_t flp_point_owner(const struct flp_job *job, uint32_t point
                                    : job->nodes.at[flp_point_node(point)].parent;
 }
 
-/* The point that a link of this point's node makes it wait for. FLP_NO_NODE if the link is for the
- * node's other end, dangles, names the node itself, or was not obeyed in the trace. */
-static inline uint32_t flp_point_linked(const struct flp_job *job, uint32_t point,
-                                        const struct flp_link *link)
+/* The point that a link of this point's node tells it to wait for. FLP_NO_NODE if the link is for
+ * the node's other end, dangles or names the node itself. */
+static inline uint32_t flp_point_named(uint32_t point, const struct flp_link *link)
 {
     if (link->node == FLP_NO_NODE || link->node == flp_point_node(point) ||
         flp_point_is_end(point) != (link->kind == FLP_LINK_AWAIT))
         return FLP_NO_NODE;
-    const uint32_t other =
-        link->kind == FLP_LINK_LAUNCH ? flp_start_of(link->node) : flp_end_of(link->node);
-    return flp_point_time(job, other) <= flp_point_time(job, point) ? other : FLP_NO_NODE;
+    return link->kind == FLP_LINK_LAUNCH ? flp_start_of(link->node) : flp_end_of(link->node);
+}
+
+/* The same, but FLP_NO_NODE also if the link was not obeyed in the trace. */
+static inline uint32_t flp_point_linked(const struct flp_job *job, uint32_t point,
+                                        const struct flp_link *link)
+{
+    const uint32_t other = flp_point_named(point, link);
+    return other != FLP_NO_NODE && flp_point_time(job, other) <= flp_point_time(job, point)
+               ? other
+               : FLP_NO_NODE;
 }
 
 #endif

@@ -97,34 +97,50 @@ void flp_page_gap(struct flp_page *page)
     page->has_content = false;
 }
 
-static void put_wrapped(struct flp_page *page, char *text)
+/* Lines after the first are indented twice. */
+static void put_wrapped(struct flp_page *page, char *text, int indent)
 {
-    size_t filled = 0;
+    size_t filled = (size_t)indent;
+    fprintf(page->out, "%*s", indent, "");
     for (const char *word; (word = strsep(&text, " "));) {
-        if (filled > 0) {
+        if (filled > (size_t)indent) {
             const bool fits = filled + 1 + flp_text_columns(word) <= page->width;
-            putc(fits ? ' ' : '\n', page->out);
-            filled = fits ? filled + 1 : 0;
+            fprintf(page->out, "%c%*s", fits ? ' ' : '\n', fits ? 0 : 2 * indent, "");
+            filled = fits ? filled + 1 : 2 * (size_t)indent;
         }
         filled += flp_put_text(page->out, word, SIZE_MAX);
     }
 }
 
-void flp_page_say(struct flp_page *page, enum flp_style style, const char *format, ...)
+FLP_PRINTF(4, 0)
+static void say(struct flp_page *page, enum flp_style style, int indent, const char *format,
+                va_list args)
 {
     char *text;
-    va_list args;
-    va_start(args, format);
-    const int length = vasprintf(&text, format, args);
-    va_end(args);
-    if (length < 0) {
+    if (vasprintf(&text, format, args) < 0) {
         page->failed = true;
         return;
     }
     flp_page_style(page, style);
-    put_wrapped(page, text);
+    put_wrapped(page, text, indent);
     flp_page_style(page, FLP_PLAIN);
     putc('\n', page->out);
     page->has_content = true;
     free(text);
+}
+
+void flp_page_say(struct flp_page *page, enum flp_style style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say(page, style, 0, format, args);
+    va_end(args);
+}
+
+void flp_page_item(struct flp_page *page, enum flp_style style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say(page, style, 2, format, args);
+    va_end(args);
 }

@@ -28,6 +28,10 @@ void flp_page_gap(struct flp_page *page);
 void flp_page_say(struct flp_page *page, enum flp_style style, const char *format, ...)
     FLP_PRINTF(3, 4);
 
+/* The same, indented as one of a list. */
+void flp_page_item(struct flp_page *page, enum flp_style style, const char *format, ...)
+    FLP_PRINTF(3, 4);
+
 void flp_page_style(const struct flp_page *page, enum flp_style style);
 
 /* How many columns flp_put_text() would fill. */

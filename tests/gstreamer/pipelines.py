@@ -120,6 +120,7 @@ class Case(harness.Case):
     def trace_command(self, *command, untraced=0):
         recording = self.load(self.record(*command, flags=["-q"]).stdout)
         self.assertItemsAreLinear(recording)
+        self.flowprof("check", "--strict", self.trace)
         health = recording.summary["health"]
         self.assertEqual((health["stray_ends"], health["unfinished_spans"]), (0, 0))
         self.assertEqual(recording.summary["lost_events"], 0)

@@ -110,11 +110,23 @@ struct et_known_key {
 
 extern const struct et_known_key flp_et_keys[ET_KEYS];
 
+static inline const char *et_key_name(enum et_key key)
+{
+    return (const char *)flp_et_keys[key].name.data;
+}
+
 /* ET_KEYS for any other name. */
 enum et_key flp_et_key_named(struct flp_bytes name);
 
 /* "COMP_NODE"; NULL for a type of a later schema. */
 const char *flp_et_type_name(uint64_t type);
+
+/* ASTRA-sim takes a group's name for an int. */
+static inline bool et_group_is_numbered(const char *name)
+{
+    const size_t digits = strspn(name, "0123456789");
+    return digits > 0 && digits <= 9 && !name[digits];
+}
 
 static inline bool et_type_is_exchange(uint64_t type)
 {

@@ -4,5 +4,6 @@
 #include "formats/format.h"
 
 extern const struct flp_importer flp_trace_event_importer;
+extern const struct flp_rulebook flp_trace_event_rulebook;
 
 #endif

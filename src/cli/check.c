@@ -1,0 +1,90 @@
+/* `flowprof check`: whether a trace is sound, and what to do if it is not. */
+#include "cli/check.h"
+
+#include "cli/traces.h"
+#include "present/findings.h"
+
+void cli_checks_init(struct cli_checks *checks, const struct flp_catalog *catalog,
+                     struct flp_consumer *next)
+{
+    checks->findings = (struct flp_findings){ .most_examples = CLI_EXAMPLES };
+    flp_checker_init(&checks->checker, catalog, &checks->findings, next);
+    flp_inspection_init(&checks->inspection, FLP_INSPECT, catalog, &checks->findings,
+                        &checks->checker.consumer);
+}
+
+void cli_checks_free(struct cli_checks *checks)
+{
+    flp_inspection_free(&checks->inspection);
+    flp_checker_free(&checks->checker);
+    flp_findings_free(&checks->findings);
+}
+
+static int show(const struct cli_traces *traces, const struct cli_checks *checks, bool strict)
+{
+    const struct flp_findings *findings = &checks->findings;
+    struct flp_page page = flp_page_for(stdout);
+    if (traces->json)
+        flp_check_write_json(stdout, findings, &checks->checker.scope, &traces->view);
+    else
+        flp_check_print(&page, findings, &checks->checker.scope, &traces->view);
+    const bool fails =
+        strict ? findings->list.count > 0 : flp_findings_total(findings, FLP_FAULT) > 0;
+    const int result = cli_traces_finish(traces, &page);
+    return result == CLI_DONE && fails ? CLI_FAULT : result;
+}
+
+static int answer(struct cli_traces *traces, bool strict)
+{
+    struct cli_checks checks;
+    struct flp_error err;
+    cli_checks_init(&checks, &traces->catalog, NULL);
+    if (traces->view.every_row)
+        checks.findings.most_examples = SIZE_MAX;
+    traces->damage = &checks.findings;
+    int result = cli_traces_read(traces, &checks.inspection.consumer);
+    traces->damage = NULL;
+    flp_inspection_finish(&checks.inspection, traces->compressed);
+    if (result == CLI_GO_ON)
+        result =
+            flp_checker_finish(&checks.checker, checks.inspection.inspector != NULL, &err) == FLP_OK
+                ? show(traces, &checks, strict)
+                : cli_fail("%s", err.message);
+    cli_checks_free(&checks);
+    return result;
+}
+
+/* Any part of a sound trace has loose ends. */
+static int refuse_filters(const struct cli_traces *traces)
+{
+    if (traces->from == 0 && traces->to == FLP_TIME_LIMIT && !traces->stages.count &&
+        !traces->sources.count)
+        return CLI_GO_ON;
+    return cli_fail("check takes the whole trace, so no --from, --to-time, --stage or --source");
+}
+
+static int run(const struct cli_command *self, char **argv)
+{
+    bool strict = false;
+    const struct cli_option options[] = {
+        { "strict", 0, CLI_SWITCH, &strict, NULL, "exit with 1 for a note too" },
+        { 0 },
+    };
+    struct cli_traces traces;
+    int result = cli_traces_init(&traces);
+    if (result == CLI_GO_ON)
+        result = cli_traces_parse(&traces, self, options, argv);
+    if (result == CLI_GO_ON)
+        result = refuse_filters(&traces);
+    if (result == CLI_GO_ON)
+        result = answer(&traces, strict);
+    cli_traces_free(&traces);
+    return result;
+}
+
+const struct cli_command cli_check = {
+    .name = "check",
+    .arguments = "[OPTION]... FILE...",
+    .purpose = "Find what is wrong in a trace, or would stop a simulator",
+    .run = run,
+};
