@@ -1,6 +1,8 @@
 /* The exporters. They differ in their output, and share the ways of making nodes. */
 #include "formats/chakra/chakra.h"
+#include "formats/chakra/export.h"
 #include "formats/chakra/give_back.h"
+#include "model/job.h"
 
 #include <stdlib.h>
 
@@ -13,9 +15,12 @@ struct writer {
 static enum flp_status choose_maker(struct writer *writer, struct flp_error *err)
 {
     const struct flp_export *export = writer->output.export;
-    if (!flp_catalog_metadata(export->catalog, ET_LAYOUT_KEY))
-        return flp_fail(err, FLP_ERR_UNSUPPORTED, "only a Chakra trace can be written as one");
-    writer->maker = flp_et_give_back_new(export);
+    if (flp_catalog_metadata(export->catalog, ET_LAYOUT_KEY))
+        writer->maker = flp_et_give_back_new(export);
+    else if (flp_catalog_is_execution(export->catalog))
+        writer->maker = flp_et_export_job_new(export->catalog);
+    else
+        writer->maker = flp_et_export_pipeline_new(export->catalog);
     return writer->maker ? FLP_OK : flp_fail_memory(err);
 }
 

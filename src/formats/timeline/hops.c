@@ -212,13 +212,14 @@ static bool follow(struct flp_hops *hops, const struct flp_walk *walk,
         return move(hops, event->item, &walk->opened);
     if (flp_event_is_derivation(event))
         return take_derivation(hops, track, event);
-    const struct flp_stop stream = point(event, FLP_STOP_STREAM);
+    struct flp_stop stream = point(event, FLP_STOP_STREAM);
     switch (event->kind) {
     case FLP_EVENT_BORN:
         return take_birth(hops, track, event);
     case FLP_EVENT_SENT:
         return take_parting(hops, track, event->item) &&
-               (!hops->stops_at_streams || move(hops, event->item, &stream));
+               (!hops->stops_at_streams ||
+                (announce(hops, &stream) && move(hops, event->item, &stream)));
     case FLP_EVENT_RELEASED:
         return take_parting(hops, track, event->item);
     case FLP_EVENT_RECEIVED:

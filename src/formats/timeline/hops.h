@@ -8,8 +8,8 @@
 /* Zero all but the first four. The functions fail only for want of memory. */
 struct flp_hops {
     bool (*hopped)(void *context, const struct flp_stop *from, const struct flp_stop *to);
-    /* Announces a drop, or a birth or an arrival that is in no span, before its hops. May be NULL.
-     */
+    /* Announces a drop, a stream that is stopped at, or a birth or an arrival that is in no span,
+     * before its hops. May be NULL. */
     bool (*marked)(void *context, struct flp_stop *point);
     void *context;
     bool stops_at_streams; /* otherwise a hop leads across them */
