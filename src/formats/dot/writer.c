@@ -1,22 +1,20 @@
 /* Graphviz DOT: stages as boxes, streams between them, and scopes as clusters. */
 #include "formats/dot/writer.h"
 
-#include "base/text.h"
-#include "base/units.h"
 #include "formats/dot/graph.h"
+#include "formats/dot/job.h"
+#include "formats/dot/text.h"
 #include "model/labels.h"
 
 #include <inttypes.h>
 
-/* C++ names run to thousands of characters. The tooltip has more of them. */
-#define MAX_LABEL_BYTES 60
-#define MAX_TOOLTIP_BYTES 1000
 #define MAX_CLUSTER_DEPTH 16
 
 struct writer {
     struct flp_writer base;
     const struct flp_export *export;
     struct flp_graph graph;
+    struct flp_job job; /* takes an execution trace instead */
 };
 
 /* A node, and the scope that it is drawn in. */
@@ -34,38 +32,6 @@ struct drawing {
     size_t clusters;
 };
 
-/* Inside a quoted string. Graphviz gives a meaning to backslashes, and to HTML's entities. */
-static void put_text(FILE *out, struct flp_bytes text, size_t limit)
-{
-    const char *at = (const char *)text.data, *end = at + FLP_MIN(text.size, limit);
-    while (at < end) {
-        const char *start = at;
-        const uint32_t code = flp_text_next(&at);
-        if (code == '"' || code == '\\')
-            fprintf(out, "\\%c", *start);
-        else if (code == '&')
-            fputs("&amp;", out);
-        else if (flp_text_is_control(code) || code == FLP_REPLACEMENT_CHARACTER)
-            fputs("\xef\xbf\xbd", out);
-        else
-            fwrite(start, 1, (size_t)(at - start), out);
-    }
-    if (text.size > limit)
-        fputs("...", out);
-}
-
-static void put_count(FILE *out, const char *before, uint64_t count, const char *noun)
-{
-    fprintf(out, "%s%" PRIu64 " %s%s", before, count, noun, count == 1 ? "" : "s");
-}
-
-/* "20.1 ms" */
-static void put_duration(FILE *out, const char *before, uint64_t ns, const char *after)
-{
-    fprintf(out, "%s%s %s", before, flp_show_ns((int64_t)FLP_MIN(ns, (uint64_t)INT64_MAX)).text,
-            after);
-}
-
 static bool put_drops(FILE *out, const struct flp_graph_node *node)
 {
     bool any = false;
@@ -82,19 +48,19 @@ static void put_figures(FILE *out, const struct flp_name *name, const struct flp
 {
     if (*name->type && strcmp(name->type, name->name) != 0) {
         fputs("\\n", out);
-        put_text(out, flp_bytes_of(name->type), MAX_LABEL_BYTES);
+        flp_dot_put_text(out, flp_bytes_of(name->type), DOT_MAX_LABEL_BYTES);
     }
     if (name->traits.capacity)
         fprintf(out, "\\nholds %" PRIu64, name->traits.capacity);
     const uint64_t timed_calls = node->calls - node->untimed_calls;
     if (timed_calls) {
-        put_count(out, "\\n", timed_calls, "call");
-        put_duration(out, ", ", node->self_ns, "self");
+        flp_dot_put_count(out, "\\n", timed_calls, "call");
+        flp_dot_put_duration(out, ", ", node->self_ns, "self");
     }
     if (timed_calls > 1)
-        put_duration(out, "\\n", node->self_ns / timed_calls, "each");
+        flp_dot_put_duration(out, "\\n", node->self_ns / timed_calls, "each");
     if (node->untimed_calls)
-        put_count(out, "\\n", node->untimed_calls, "untimed call");
+        flp_dot_put_count(out, "\\n", node->untimed_calls, "untimed call");
     if (node->born)
         fprintf(out, "\\n%" PRIu64 " born", node->born);
     if (node->arrived)
@@ -116,12 +82,12 @@ static void put_node(const struct drawing *drawing, uint32_t id, int depth)
     const struct flp_bytes label = flp_bytes_of(
         is_input(drawing->names, id) ? drawing->names[id].name : drawing->labels.at[id]);
     fprintf(out, "%*sn%" PRIu32 " [label=\"", 2 * depth + 2, "", id);
-    put_text(out, label, MAX_LABEL_BYTES);
+    flp_dot_put_text(out, label, DOT_MAX_LABEL_BYTES);
     put_figures(out, &drawing->names[id], node);
     fputs(put_drops(out, node) ? "\", color=red3, penwidth=2" : "\"", out);
-    if (label.size > MAX_LABEL_BYTES) {
+    if (label.size > DOT_MAX_LABEL_BYTES) {
         fputs(", tooltip=\"", out);
-        put_text(out, label, MAX_TOOLTIP_BYTES);
+        flp_dot_put_text(out, label, DOT_MAX_TOOLTIP_BYTES);
         putc('"', out);
     }
     if (drawing->names[id].kind == FLP_NAME_STREAM)
@@ -183,8 +149,9 @@ static void put_scope(struct drawing *drawing, const struct member *members, siz
         end = shared_length(members + first, next - first, end);
         fprintf(drawing->out, "%*ssubgraph cluster%zu { label=\"", 2 * depth + 2, "",
                 drawing->clusters++);
-        put_text(drawing->out, (struct flp_bytes){ (const uint8_t *)scope + start, end - start },
-                 MAX_LABEL_BYTES);
+        flp_dot_put_text(drawing->out,
+                         (struct flp_bytes){ (const uint8_t *)scope + start, end - start },
+                         DOT_MAX_LABEL_BYTES);
         fputs("\";\n", drawing->out);
         put_scope(drawing, members + first, next - first, end, depth + 1);
         fprintf(drawing->out, "%*s}\n", 2 * depth + 2, "");
@@ -216,7 +183,7 @@ static void put_edge(const struct drawing *drawing, const struct flp_graph_edge 
     const bool leads_back = drawing->names[edge->from].traits.flags & FLP_NAME_BACK_EDGE;
     fprintf(out, "  n%" PRIu32 " -> n%" PRIu32 " [label=\"", edge->from, edge->to);
     if (edge->kind != FLP_EDGE_DECLARED)
-        put_count(out, " ", edge->count, edge->kind == FLP_EDGE_CALLS ? "call" : "item");
+        flp_dot_put_count(out, " ", edge->count, edge->kind == FLP_EDGE_CALLS ? "call" : "item");
     putc('"', out);
     if (edge->kind == FLP_EDGE_DECLARED)
         fputs(", color=gray50", out);
@@ -237,11 +204,7 @@ static bool is_mostly_calls(const struct flp_graph *graph)
 static bool put_graph(struct drawing *drawing)
 {
     const struct flp_graph *graph = drawing->graph;
-    fputs("digraph flowprof {\n"
-          "  graph [fontname=Helvetica, fontsize=11, color=gray60, labeljust=l, ranksep=0.3];\n"
-          "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=white];\n"
-          "  edge [fontname=Helvetica, fontsize=10];\n",
-          drawing->out);
+    fputs(DOT_OPENING, drawing->out);
     if (is_mostly_calls(graph))
         fputs("  graph [rankdir=LR];\n", drawing->out);
     if (!put_nodes(drawing))
@@ -252,7 +215,7 @@ static bool put_graph(struct drawing *drawing)
             put_edge(drawing, edge);
     }
     if (graph->left_out) {
-        put_count(drawing->out, "  label=\"Not shown: ", graph->left_out, "shorter stage");
+        flp_dot_put_count(drawing->out, "  label=\"Not shown: ", graph->left_out, "shorter stage");
         fputs("\";\n", drawing->out);
     }
     fputs("}\n", drawing->out);
@@ -263,6 +226,10 @@ static enum flp_status finish(struct flp_writer *base, struct flp_error *err)
 {
     struct writer *self = (struct writer *)base;
     const struct flp_catalog *catalog = self->export->catalog;
+    if (self->job.nodes.count) {
+        const enum flp_status status = flp_job_finish(&self->job, err);
+        return status == FLP_OK ? flp_dot_draw_job(&self->job, self->export, err) : status;
+    }
     struct drawing drawing = { self->export->out, &self->graph, catalog->names.at, { 0 }, 0, 0 };
     const bool ok = flp_graph_finish(&self->graph) &&
                     flp_labels_make(&drawing.labels, catalog, err) == FLP_OK && put_graph(&drawing);
@@ -273,8 +240,11 @@ static enum flp_status finish(struct flp_writer *base, struct flp_error *err)
 static enum flp_status on_events(struct flp_consumer *consumer, const struct flp_event *events,
                                  size_t count, struct flp_error *err)
 {
+    struct writer *self = (struct writer *)consumer;
+    if (flp_catalog_is_execution(self->export->catalog))
+        return flp_consume(&self->job.consumer, events, count, err);
     for (size_t i = 0; i < count; i++)
-        if (!flp_graph_take(&((struct writer *)consumer)->graph, &events[i]))
+        if (!flp_graph_take(&self->graph, &events[i]))
             return flp_fail_memory(err);
     return FLP_OK;
 }
@@ -290,6 +260,7 @@ static enum flp_status on_watermark(struct flp_consumer *consumer, int64_t time,
 static void free_writer(struct flp_writer *base)
 {
     flp_graph_free(&((struct writer *)base)->graph);
+    flp_job_free(&((struct writer *)base)->job);
     free(base);
 }
 
@@ -305,12 +276,13 @@ static struct flp_writer *open_writer(const struct flp_export *export)
     };
     self->export = export;
     flp_graph_init(&self->graph, export->catalog);
+    flp_job_init(&self->job, export->catalog);
     return &self->base;
 }
 
 const struct flp_exporter flp_dot_exporter = {
     .name = "dot",
     .suffixes = ".dot .gv",
-    .purpose = "the pipeline's graph with its figures, for Graphviz",
+    .purpose = "the graph of a pipeline or of a job's nodes, for Graphviz",
     .open = open_writer,
 };
