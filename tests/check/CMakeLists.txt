@@ -1,0 +1,6 @@
+flowprof_python_test(check test_check.py)
+flowprof_python_test(check_repair test_repair.py)
+flowprof_python_test(check_export test_export.py)
+flowprof_python_test(check_drawing test_drawing.py)
+flowprof_python_test(check_corpus test_corpus.py CASES Chakra Pipelines)
+flowprof_python_test(check_corpus_pytorch test_corpus.py CASES PyTorch LABELS heavy)
