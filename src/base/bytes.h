@@ -82,6 +82,11 @@ static inline uint64_t flp_unzigzag(uint64_t value)
     return value >> 1 ^ (0 - (value & 1));
 }
 
+static inline size_t flp_varint_size(uint64_t value)
+{
+    return (size_t)(70 - __builtin_clzll(value | 1)) / 7;
+}
+
 /* Returns the end of what it stored. */
 static inline uint8_t *flp_store_varint(uint8_t *at, uint64_t value)
 {
@@ -160,9 +165,29 @@ static inline struct flp_bytes flp_buffer_bytes(const struct flp_buffer *buffer)
     return (struct flp_bytes){ buffer->data, buffer->size };
 }
 
-bool flp_buffer_reserve(struct flp_buffer *buffer, size_t more);
-void flp_put_bytes(struct flp_buffer *buffer, struct flp_bytes bytes);
-void flp_put_varint(struct flp_buffer *buffer, uint64_t value);
+bool flp_buffer_grow(struct flp_buffer *buffer, size_t more);
+
+static inline bool flp_buffer_reserve(struct flp_buffer *buffer, size_t more)
+{
+    return FLP_LIKELY(!buffer->failed && more <= buffer->capacity - buffer->size) ||
+           flp_buffer_grow(buffer, more);
+}
+
+static inline void flp_put_bytes(struct flp_buffer *buffer, struct flp_bytes bytes)
+{
+    if (bytes.size == 0 || !flp_buffer_reserve(buffer, bytes.size))
+        return;
+    memcpy(buffer->data + buffer->size, bytes.data, bytes.size);
+    buffer->size += bytes.size;
+}
+
+static inline void flp_put_varint(struct flp_buffer *buffer, uint64_t value)
+{
+    if (flp_buffer_reserve(buffer, FLP_VARINT_MAX_BYTES))
+        buffer->size =
+            (size_t)(flp_store_varint(buffer->data + buffer->size, value) - buffer->data);
+}
+
 void flp_put_sized(struct flp_buffer *buffer, struct flp_bytes bytes);
 void flp_buffer_free(struct flp_buffer *buffer);
 

@@ -101,6 +101,10 @@ void flp_end_message(struct flp_buffer *out, size_t begun)
 {
     uint8_t length[FLP_VARINT_MAX_BYTES];
     const size_t size = out->size - begun;
+    if (size < 0x80 && !out->failed) {
+        out->data[begun - 1] = (uint8_t)size;
+        return;
+    }
     const size_t extra = (size_t)(flp_store_varint(length, size) - length) - 1;
     if (!flp_buffer_reserve(out, extra))
         return;

@@ -104,7 +104,10 @@ static FILE *open_draft(struct cli_output *output, const struct stat *existing)
     half_written = output->drafts = draft;
     (void)fchmod(fd, existing ? existing->st_mode & 0777 : mode_for_new_files());
     FILE *stream = fdopen(fd, "w");
-    if (!stream)
+    static char buffer[128 << 10]; /* the default of one page costs a system call for each */
+    if (stream)
+        setvbuf(stream, buffer, _IOFBF, sizeof buffer);
+    else
         close(fd);
     return stream;
 }

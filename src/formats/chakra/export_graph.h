@@ -3,6 +3,7 @@
 #ifndef FLP_FORMATS_CHAKRA_EXPORT_GRAPH_H
 #define FLP_FORMATS_CHAKRA_EXPORT_GRAPH_H
 
+#include "formats/chakra/export_notes.h"
 #include "formats/chakra/output.h"
 #include "model/job.h"
 
@@ -40,14 +41,6 @@ struct et_edge {
     enum et_edge_kind kind;
 };
 
-/* The attributes of all spans. A zeroed one is empty. */
-struct et_notes {
-    struct flp_buffer bytes;
-    FLP_ARRAY(struct et_run) runs;
-    FLP_ARRAY(struct et_runs) of_span;
-    FLP_ARRAY(uint8_t) uses; /* by key */
-};
-
 /* Zero all but the first two. A failed allocation is remembered, and reported by the writing. */
 struct et_graph {
     const struct flp_catalog *catalog;
@@ -75,19 +68,10 @@ uint32_t flp_et_add_piece(struct et_graph *graph, struct et_piece piece);
 /* Does nothing if either is ET_NO_PIECE, or both are the same. */
 void flp_et_add_edge(struct et_graph *graph, uint32_t from, uint32_t to, enum et_edge_kind kind);
 
-/* Keeps an FLP_EVENT_ATTRIBUTE for the span's main piece. */
-void flp_et_add_note(struct et_graph *graph, uint32_t span, const struct flp_event *attribute);
-
-/* Puts what was kept for the span into a node's `rest`. */
-void flp_et_put_notes(struct et_graph *graph, uint32_t span, bool with_io, struct flp_buffer *out);
-
 /* Writes each piece after all that it depends on. An edge that would close a cycle is left out. */
 enum flp_status flp_et_write_graph(struct et_graph *graph, struct et_output *output,
                                    struct flp_error *err);
 
 void flp_et_graph_free(struct et_graph *graph);
-
-/* Puts text as protobuf demands it: a malformed byte becomes the replacement character. */
-void flp_et_put_utf8(struct flp_buffer *out, struct flp_bytes text);
 
 #endif

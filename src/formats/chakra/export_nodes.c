@@ -4,30 +4,30 @@
 
 #define SCHEMA_VERSION "1.0.0"
 
-static bool note_owners(struct et_describer *self)
+static bool note_processes(struct et_describer *self)
 {
     const struct et_graph *graph = self->graph;
-    struct flp_map owners = { 0 }; /* a process for each rank's host, and one for its devices */
+    struct flp_map pids = { 0 }; /* one for each rank's host, and one for its devices */
     bool ok = true;
-    for (size_t id = 1; ok && id < graph->catalog->tracks.count; id++) {
-        const struct flp_track *track = &graph->catalog->tracks.at[id];
+    for (size_t i = 0; ok && i < graph->pieces.count && !self->has_many_processes; i++) {
+        const struct flp_track *track = &graph->catalog->tracks.at[graph->pieces.at[i].track];
         const uint64_t key =
             flp_map_pair(graph->job ? track->rank : 0, track->flags & FLP_TRACK_DEVICE);
-        const struct flp_map_entry *known = flp_map_find(&owners, key);
-        self->has_many_processes |= known && known->id != track->pid;
-        struct flp_map_entry *entry = flp_map_insert(&owners, key);
+        struct flp_map_entry *entry = flp_map_find(&pids, key);
+        self->has_many_processes = entry && entry->id != track->pid;
+        entry = entry ? entry : flp_map_insert(&pids, key);
         ok = entry != NULL;
-        if (entry)
+        if (ok)
             entry->id = track->pid;
     }
-    flp_map_free(&owners);
+    flp_map_free(&pids);
     return ok;
 }
 
 bool flp_et_describer_init(struct et_describer *self)
 {
     const struct et_graph *graph = self->graph;
-    return flp_labels_make(&self->labels, graph->catalog, NULL) == FLP_OK && note_owners(self) &&
+    return flp_labels_make(&self->labels, graph->catalog, NULL) == FLP_OK && note_processes(self) &&
            (!graph->job || flp_et_groups_find(&self->groups, graph->job));
 }
 
@@ -68,7 +68,8 @@ static void put_name(struct et_describer *self, const struct et_piece *piece)
         flp_put_bytes(&self->name, flp_bytes_of("(between operators)"));
         return;
     }
-    flp_et_put_utf8(&self->name, flp_bytes_of(self->labels.at[piece->stage]));
+    flp_put_bytes(&self->name,
+                  flp_et_utf8(flp_bytes_of(self->labels.at[piece->stage]), &self->scratch));
     flp_put_bytes(&self->name, flp_bytes_of(kinds[piece->kind]));
     if (piece->part == ET_PART_REST)
         flp_put_bytes(&self->name, flp_bytes_of(" (continued)"));
@@ -170,7 +171,7 @@ bool flp_et_describe_piece(struct et_describer *self, const struct et_piece *pie
         put_exchange(self, exchange);
     put_marks(&self->rest, piece, type);
     if (piece->part == ET_PART_MAIN) /* ASTRA-sim takes any METADATA node's inputs for groups */
-        flp_et_put_notes(self->graph, piece->span, type != ET_METADATA_NODE, &self->rest);
+        flp_et_put_notes(&self->graph->notes, piece->span, type != ET_METADATA_NODE, &self->rest);
     const uint64_t start = et_microseconds(piece->start);
     *out = (struct et_node){
         .name = flp_buffer_bytes(&self->name),
@@ -180,7 +181,7 @@ bool flp_et_describe_piece(struct et_describer *self, const struct et_piece *pie
             !job || job->times != FLP_TIMES_NONE ? et_microseconds(piece->end) - start : 0,
         .rest = flp_buffer_bytes(&self->rest),
     };
-    return !self->name.failed && !self->rest.failed;
+    return !self->name.failed && !self->rest.failed && !self->scratch.failed;
 }
 
 void flp_et_describer_free(struct et_describer *self)
@@ -189,4 +190,5 @@ void flp_et_describer_free(struct et_describer *self)
     flp_et_groups_free(&self->groups);
     flp_buffer_free(&self->name);
     flp_buffer_free(&self->rest);
+    flp_buffer_free(&self->scratch);
 }

@@ -12,7 +12,7 @@ struct et_describer {
     struct flp_labels labels;
     struct et_groups groups;
     bool has_many_processes; /* or devices, in some rank */
-    struct flp_buffer name, rest;
+    struct flp_buffer name, rest, scratch;
 };
 
 /* These fail only for want of memory. */

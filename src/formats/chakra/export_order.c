@@ -141,8 +141,8 @@ enum flp_status flp_et_write_graph(struct et_graph *graph, struct et_output *out
                            .ids = calloc(graph->pieces.count + 1, sizeof(uint32_t)),
                            .next_of_rank = calloc(graph->pieces.count + 1, sizeof(uint32_t)) };
     uint32_t *firsts = calloc(ranks + 1, sizeof *firsts);
-    const bool ready = !graph->failed && self.ids && self.next_of_rank && firsts &&
-                       flp_et_describer_init(&self.describer);
+    const bool ready = !graph->failed && !graph->notes.failed && self.ids && self.next_of_rank &&
+                       firsts && flp_et_describer_init(&self.describer);
     const enum flp_status status =
         ready ? write_ranks(&self, firsts, ranks, err) : flp_fail_memory(err);
     free(firsts);

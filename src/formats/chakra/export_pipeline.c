@@ -225,9 +225,9 @@ static bool take(struct flattener *self, const struct flp_event *event)
         thread->marked = opens_nothing ? (uint32_t)opened->handle : ET_NO_PIECE;
         thread->marked_at = opens_nothing || event->kind == FLP_EVENT_INSTANT ? event->time + 1 : 0;
     } else if (thread->marked_at == event->time + 1) {
-        flp_et_add_note(&self->graph, thread->marked, event);
+        flp_et_add_note(&self->graph.notes, self->graph.catalog, thread->marked, event);
     } else if (open) {
-        flp_et_add_note(&self->graph, (uint32_t)open->handle, event);
+        flp_et_add_note(&self->graph.notes, self->graph.catalog, (uint32_t)open->handle, event);
     }
     return !self->graph.failed;
 }

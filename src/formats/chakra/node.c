@@ -46,9 +46,42 @@ void flp_et_put_io(struct flp_buffer *out, enum et_node_field field, const struc
     flp_end_message(out, begun);
 }
 
+static uint8_t *store_bytes(uint8_t *at, struct flp_bytes bytes)
+{
+    return bytes.size ? mempcpy(at, bytes.data, bytes.size) : at;
+}
+
+/* Most of a file is attributes of a name and one varint or string, so these are sized up first and
+ * stored in one go. */
+static void put_plain_attribute(struct flp_buffer *out, uint32_t field,
+                                const struct et_attribute *attribute, uint32_t wire_type)
+{
+    const struct flp_bytes name = attribute->name;
+    const struct flp_bytes bytes =
+        wire_type == FLP_WIRE_BYTES ? attribute->value.bytes : (struct flp_bytes){ 0 };
+    const uint64_t key = FLP_WIRE_KEY(attribute->member, wire_type);
+    const uint64_t number = wire_type == FLP_WIRE_BYTES ? bytes.size : attribute->value.number;
+    const size_t size = 1 + flp_varint_size(name.size) + name.size + flp_varint_size(key) +
+                        flp_varint_size(number) + bytes.size;
+    if (!flp_buffer_reserve(out, size + (size_t)2 * FLP_VARINT_MAX_BYTES))
+        return;
+    uint8_t *at = flp_store_varint(out->data + out->size, FLP_WIRE_KEY(field, FLP_WIRE_BYTES));
+    at = flp_store_varint(at, size);
+    *at++ = FLP_WIRE_KEY(ET_ATTRIBUTE_NAME, FLP_WIRE_BYTES);
+    at = store_bytes(flp_store_varint(at, name.size), name);
+    at = store_bytes(flp_store_varint(flp_store_varint(at, key), number), bytes);
+    out->size = (size_t)(at - out->data);
+}
+
 void flp_et_put_attribute(struct flp_buffer *out, uint32_t field,
                           const struct et_attribute *attribute)
 {
+    const uint32_t wire_type = et_member_wire_type(attribute->member);
+    if (attribute->name.size && attribute->member != ET_NO_MEMBER &&
+        (wire_type == FLP_WIRE_VARINT || wire_type == FLP_WIRE_BYTES)) {
+        put_plain_attribute(out, field, attribute, wire_type);
+        return;
+    }
     const size_t begun = flp_begin_message(out, field);
     put_unless_empty(out, ET_ATTRIBUTE_NAME, attribute->name);
     if (attribute->member != ET_NO_MEMBER)

@@ -1,0 +1,169 @@
+#include "formats/chakra/export_notes.h"
+
+#include "base/text.h"
+#include "formats/chakra/node.h"
+
+#include <stdlib.h>
+
+/* Put before a name that has a meaning in Chakra, which the trace's own attribute may not share. */
+#define FOREIGN_PREFIX "source."
+
+static const char *const io_keys[] = { "inputs.values",  "inputs.shapes",  "inputs.types",
+                                       "outputs.values", "outputs.shapes", "outputs.types" };
+
+struct stretch {
+    size_t start, size;
+};
+
+/* Indices here are plus one, so that 0 is none. */
+struct et_noted_span {
+    uint32_t first_run, last_run, io;
+};
+
+/* Attributes of one span that came one after another. */
+struct et_run_of_notes {
+    struct stretch bytes;
+    uint32_t next;
+};
+
+struct et_noted_io {
+    struct stretch texts[FLP_COUNT(io_keys)];
+};
+
+struct et_noted_key {
+    struct flp_buffer name; /* as it is written */
+    uint32_t io_text;
+    bool is_known;
+};
+
+struct flp_bytes flp_et_utf8(struct flp_bytes text, struct flp_buffer *scratch)
+{
+    size_t valid = flp_text_valid_size(text);
+    if (valid == text.size)
+        return text;
+    for (scratch->size = 0; valid < text.size; valid = flp_text_valid_size(text)) {
+        flp_put_bytes(scratch, (struct flp_bytes){ text.data, valid });
+        flp_put_bytes(scratch, flp_bytes_of("\xef\xbf\xbd"));
+        text = (struct flp_bytes){ text.data + valid + 1, text.size - valid - 1 };
+    }
+    flp_put_bytes(scratch, text);
+    return flp_buffer_bytes(scratch);
+}
+
+static bool learn_key(struct et_notes *notes, struct et_noted_key *key, const char *name)
+{
+    for (uint32_t i = 0; i < FLP_COUNT(io_keys); i++)
+        key->io_text = strcmp(name, io_keys[i]) == 0 ? i + 1 : key->io_text;
+    if (flp_et_key_named(flp_bytes_of(name)) != ET_KEYS)
+        flp_put_bytes(&key->name, flp_bytes_of(FOREIGN_PREFIX));
+    flp_put_bytes(&key->name, flp_et_utf8(flp_bytes_of(name), &notes->scratch));
+    key->is_known = true;
+    return !key->name.failed;
+}
+
+static bool keep_io_text(struct et_notes *notes, struct et_noted_span *span, uint32_t which,
+                         struct flp_bytes text)
+{
+    span->io = span->io ? span->io : (uint32_t)notes->ios.count + 1;
+    struct et_noted_io *io = flp_array_slot(&notes->ios, span->io - 1);
+    if (!io)
+        return false;
+    io->texts[which] = (struct stretch){ notes->io_texts.size, text.size };
+    flp_put_bytes(&notes->io_texts, text);
+    return !notes->io_texts.failed;
+}
+
+static bool begin_run(struct et_notes *notes, struct et_noted_span *span)
+{
+    struct et_run_of_notes *run =
+        notes->runs.count < UINT32_MAX ? flp_array_push(&notes->runs) : NULL;
+    if (!run)
+        return false;
+    run->bytes.start = notes->attributes.size;
+    *(span->last_run ? &notes->runs.at[span->last_run - 1].next : &span->first_run) =
+        (uint32_t)notes->runs.count;
+    span->last_run = (uint32_t)notes->runs.count;
+    return true;
+}
+
+static bool keep_attribute(struct et_notes *notes, struct et_noted_span *span,
+                           const struct et_attribute *attribute)
+{
+    if ((!span->last_run || span->last_run != notes->runs.count) && !begin_run(notes, span))
+        return false;
+    struct stretch *run = &notes->runs.at[span->last_run - 1].bytes;
+    flp_et_put_attribute(&notes->attributes, ET_NODE_ATTRIBUTE, attribute);
+    run->size = notes->attributes.size - run->start;
+    return !notes->attributes.failed;
+}
+
+static bool keep(struct et_notes *notes, const struct flp_catalog *catalog, uint32_t index,
+                 const struct flp_event *event)
+{
+    static const uint32_t members[] = {
+        [FLP_VALUE_INT] = ET_INT64, [FLP_VALUE_REAL] = ET_DOUBLE, [FLP_VALUE_TEXT] = ET_STRING
+    };
+    struct et_noted_span *span = flp_array_slot(&notes->spans, index);
+    struct et_noted_key *key = flp_array_slot(&notes->keys, event->subject);
+    if (!span || !key ||
+        (!key->is_known && !learn_key(notes, key, catalog->names.at[event->subject].name)))
+        return false;
+    struct et_attribute attribute = { flp_buffer_bytes(&key->name),
+                                      members[event->detail],
+                                      { .number = event->value } };
+    if (attribute.member == ET_STRING && event->data)
+        attribute.value.bytes =
+            flp_et_utf8((struct flp_bytes){ event->data, event->value }, &notes->scratch);
+    return key->io_text && attribute.member == ET_STRING
+               ? keep_io_text(notes, span, key->io_text - 1, attribute.value.bytes)
+               : keep_attribute(notes, span, &attribute);
+}
+
+void flp_et_add_note(struct et_notes *notes, const struct flp_catalog *catalog, uint32_t span,
+                     const struct flp_event *attribute)
+{
+    if (span != UINT32_MAX && attribute->detail <= FLP_VALUE_TEXT)
+        notes->failed |= !keep(notes, catalog, span, attribute) || notes->scratch.failed;
+}
+
+static struct flp_bytes bytes_at(const struct flp_buffer *buffer, struct stretch stretch)
+{
+    return (struct flp_bytes){ stretch.size ? buffer->data + stretch.start : NULL, stretch.size };
+}
+
+static void put_io(const struct et_notes *notes, enum et_node_field field,
+                   const struct stretch *texts, struct flp_buffer *out)
+{
+    const struct et_io io = { bytes_at(&notes->io_texts, texts[0]),
+                              bytes_at(&notes->io_texts, texts[1]),
+                              bytes_at(&notes->io_texts, texts[2]) };
+    if (io.values.size || io.shapes.size || io.types.size)
+        flp_et_put_io(out, field, &io);
+}
+
+void flp_et_put_notes(const struct et_notes *notes, uint32_t span, bool with_io,
+                      struct flp_buffer *out)
+{
+    if (span >= notes->spans.count)
+        return;
+    for (uint32_t at = notes->spans.at[span].first_run; at; at = notes->runs.at[at - 1].next)
+        flp_put_bytes(out, bytes_at(&notes->attributes, notes->runs.at[at - 1].bytes));
+    if (!with_io || !notes->spans.at[span].io)
+        return;
+    const struct stretch *texts = notes->ios.at[notes->spans.at[span].io - 1].texts;
+    put_io(notes, ET_NODE_INPUTS, texts, out);
+    put_io(notes, ET_NODE_OUTPUTS, texts + ET_IO_TYPES, out);
+}
+
+void flp_et_notes_free(struct et_notes *notes)
+{
+    for (size_t i = 0; i < notes->keys.count; i++)
+        flp_buffer_free(&notes->keys.at[i].name);
+    flp_buffer_free(&notes->attributes);
+    flp_buffer_free(&notes->io_texts);
+    flp_buffer_free(&notes->scratch);
+    free(notes->spans.at);
+    free(notes->runs.at);
+    free(notes->ios.at);
+    free(notes->keys.at);
+}
