@@ -1,5 +1,6 @@
 """Checking, repairing and exporting other people's traces."""
 
+import ast
 import collections
 import json
 import unittest
@@ -86,6 +87,8 @@ class PyTorch(graphs.Case):
         self.assertLongestPathIsAlmostAll(nodes)
         convolution = next(node for node in nodes if node.name == "aten::conv2d")
         self.assertIn("Tensor(float)", convolution.inputs[3])
+        inner = next(node for node in nodes if node.name == "aten::convolution")
+        self.assertIs(ast.literal_eval(inner.inputs[1])[6], False)
         self.assertIn("aten::conv2d(Tensor input", convolution["op_schema"])
 
     def test_gloo_s_messages_have_peers_and_tags(self):

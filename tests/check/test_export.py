@@ -1,5 +1,6 @@
 """Traces of other origins, written as Chakra. Made-up times are in milliseconds."""
 
+import ast
 import collections
 import json
 import random
@@ -119,6 +120,26 @@ class Jobs(Case):
         self.assertEqual([rank[f"{key}_ns"] / 1e6
                           for key in ("span", "busy", "compute", "comm", "overlap")],
                          [8, 7, 4, 3, 1])
+
+    def test_a_job_without_devices_gains_none(self):
+        job = Job()
+        job.lane(0, "main").node(1, 5, "mm")
+        job.lane(0, "gloo").node(4, 7, "gloo:all_reduce", operation="all_reduce", size=8)
+        self.export(job)
+        (rank,) = json.loads(self.flowprof("ranks", "--json", self.output).stdout)["ranks"]
+        self.assertEqual([rank[f"{key}_ns"] / 1e6 for key in ("compute", "comm")], [4, 3])
+
+    def test_a_host_trace_s_inputs_become_python(self):
+        values = [True, 'a "true" \\', "null", None, [False]]
+        operator = {"id": 3, "name": "aten::op", "ctrl_deps": 1, "attrs": [],
+                    "inputs": {"values": values, "shapes": [[]] * 5, "types": ["Any"] * 5},
+                    "outputs": {"values": [], "shapes": [], "types": []}}
+        path = self.folder / "host.json"
+        path.write_text(json.dumps({"schema": "1.0.2-chakra.0.0.4", "pid": 1, "time": "now",
+                                    "start_ts": 1, "nodes": [operator], "finish_ts": 2}))
+        ((node,),) = self.convert(path)
+        self.assertEqual(ast.literal_eval(node.inputs[1]), values)
+        self.assertEqual((node.start, node["flowprof.duration"]), (0, "unknown"))
 
     def test_the_longest_path_is_the_duration_of_any_job(self):
         for seed in range(20):

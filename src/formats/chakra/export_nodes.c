@@ -107,8 +107,10 @@ static void put_marks(struct flp_buffer *out, const struct et_piece *piece, uint
 static void put_place(struct et_describer *self, const struct et_piece *piece)
 {
     const struct flp_track *track = &self->graph->catalog->tracks.at[piece->track];
-    const bool off_host = piece->flags & ET_PIECE_OFF_HOST || piece->role == FLP_NODE_EXCHANGE;
-    flp_et_put_known(&self->rest, ET_IS_CPU_OP, !off_host);
+    const bool on_host = !(piece->flags & ET_PIECE_OFF_HOST);
+    flp_et_put_known(&self->rest, ET_IS_CPU_OP, on_host && piece->role != FLP_NODE_EXCHANGE);
+    if (on_host && piece->role == FLP_NODE_EXCHANGE)
+        flp_et_put_known(&self->rest, ET_ON_HOST, true);
     if (self->has_many_processes)
         flp_et_put_known(&self->rest, ET_PID, (int64_t)track->pid);
     flp_et_put_known(&self->rest, track->flags & FLP_TRACK_DEVICE ? ET_STREAM : ET_TID,

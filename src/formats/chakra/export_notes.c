@@ -61,6 +61,25 @@ static bool learn_key(struct et_notes *notes, struct et_noted_key *key, const ch
     return !key->name.failed;
 }
 
+/* Chakra's tools read these texts as Python, from which JSON differs in three words. */
+static void respell_for_python(uint8_t *text, size_t size)
+{
+    static const char words[][2][6] = { { "true", "True" },
+                                        { "false", "False" },
+                                        { "null", "None" } };
+    bool is_quoted = false;
+    for (size_t at = 0; at < size; at++) {
+        is_quoted ^= text[at] == '"';
+        at += text[at] == '\\';
+        for (size_t i = 0; !is_quoted && at < size && text[at] >= 'f' && i < FLP_COUNT(words);
+             i++) {
+            const size_t length = strlen(words[i][0]);
+            if (length <= size - at && memcmp(text + at, words[i][0], length) == 0)
+                memcpy(text + at, words[i][1], length);
+        }
+    }
+}
+
 static bool keep_io_text(struct et_notes *notes, struct et_noted_span *span, uint32_t which,
                          struct flp_bytes text)
 {
@@ -70,6 +89,8 @@ static bool keep_io_text(struct et_notes *notes, struct et_noted_span *span, uin
         return false;
     io->texts[which] = (struct stretch){ notes->io_texts.size, text.size };
     flp_put_bytes(&notes->io_texts, text);
+    if (text.size && !notes->io_texts.failed && which % ET_IO_TYPES == 0)
+        respell_for_python(notes->io_texts.data + io->texts[which].start, text.size);
     return !notes->io_texts.failed;
 }
 

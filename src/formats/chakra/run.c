@@ -152,7 +152,8 @@ static bool add_exchange(struct et_run *run, struct et_row *row)
 static uint32_t thread_of(struct et_run *run)
 {
     const struct et_decoder *decoder = &run->decoder;
-    const int64_t on_host = et_known_integer(decoder, ET_IS_CPU_OP);
+    const int64_t on_host =
+        et_known_integer(decoder, et_known(decoder, ET_ON_HOST) ? ET_ON_HOST : ET_IS_CPU_OP);
     struct et_thread thread = { .process = et_known_integer(decoder, ET_PID),
                                 .graph = (uint32_t)run->graphs.count - 1,
                                 .is_host = on_host != FLP_UNKNOWN && on_host != 0 };

@@ -21,6 +21,7 @@ const struct et_known_key flp_et_keys[ET_KEYS] = {
     [ET_NUM_OPS] = KEY("num_ops", ET_INT64),
     [ET_TENSOR_SIZE] = KEY("tensor_size", ET_UINT64),
     [ET_ROLE] = KEY("flowprof.role", ET_STRING),
+    [ET_ON_HOST] = KEY("flowprof.on_host", ET_BOOL),
 };
 
 enum et_key flp_et_key_named(struct flp_bytes name)

@@ -99,7 +99,8 @@ enum et_key {
     ET_INVOLVED_DIM,
     ET_NUM_OPS,
     ET_TENSOR_SIZE,
-    ET_ROLE, /* ours: the role of a COMP_NODE that does not compute */
+    ET_ROLE,    /* ours: the role of a COMP_NODE that does not compute */
+    ET_ON_HOST, /* ours: an exchange ran there, although is_cpu_op must deny it */
     ET_KEYS
 };
 

@@ -84,6 +84,8 @@ static bool add_arrows(struct dot_sketch *sketch, const struct flp_job *job, uin
     for (uint32_t at = node->first_link; ok && at < flp_job_links_end(job, index); at++) {
         const struct flp_link *link = &job->links.at[at];
         arrow.from = link->node == FLP_NO_NODE ? FLP_NO_NODE : box_of[link->node];
+        if (arrow.from == FLP_NO_NODE && job->catalog->is_excerpt)
+            continue; /* the node may lie outside the stretch */
         arrow.kind = link->kind;
         arrow.id = link->id;
         ok = add_arrow(sketch, arrow);
@@ -94,14 +96,23 @@ static bool add_arrows(struct dot_sketch *sketch, const struct flp_job *job, uin
 static int by_count(const void *left, const void *right)
 {
     const struct dot_arrow *a = left, *b = right;
-    return a->count != b->count ? FLP_COMPARE(b->count, a->count)
-           : a->from != b->from ? FLP_COMPARE(a->from, b->from)
-           : a->to != b->to     ? FLP_COMPARE(a->to, b->to)
-                                : FLP_COMPARE(a->kind, b->kind);
+    return a->is_first_in != b->is_first_in ? FLP_COMPARE(b->is_first_in, a->is_first_in)
+           : a->count != b->count           ? FLP_COMPARE(b->count, a->count)
+           : a->from != b->from             ? FLP_COMPARE(a->from, b->from)
+           : a->to != b->to                 ? FLP_COMPARE(a->to, b->to)
+                                            : FLP_COMPARE(a->kind, b->kind);
 }
 
+/* Each box keeps its commonest way in, so that none floats. */
 static void choose_arrows(struct dot_sketch *sketch)
 {
+    flp_array_sort(&sketch->arrows, by_count);
+    for (size_t i = 0; i < sketch->arrows.count; i++) {
+        struct dot_arrow *arrow = &sketch->arrows.at[i];
+        struct dot_box *to = &sketch->boxes.at[arrow->to];
+        arrow->is_first_in = !to->has_way_in && arrow->from != arrow->to;
+        to->has_way_in |= arrow->is_first_in;
+    }
     flp_array_sort(&sketch->arrows, by_count);
     sketch->arrows_left_out = FLP_MAX(sketch->arrows.count, MAX_FOLDED_ARROWS) - MAX_FOLDED_ARROWS;
     sketch->arrows.count -= sketch->arrows_left_out;

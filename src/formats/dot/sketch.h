@@ -13,12 +13,13 @@ struct dot_box {
     uint32_t node; /* its first */
     uint32_t rank;
     uint64_t nodes, self_ns;
-    bool shown;
+    bool shown, has_way_in;
 };
 
 struct dot_arrow {
     uint32_t from, to; /* boxes; `from` is FLP_NO_NODE if the link dangles */
     uint32_t kind;
+    bool is_first_in;
     uint64_t count;
     uint64_t id; /* that a dangling link names */
 };
