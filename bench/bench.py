@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from groups import analysis, gstreamer, rate, size, spans, trace_event
+from groups import analysis, chakra, gstreamer, rate, size, spans, trace_event
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench
@@ -22,6 +22,7 @@ GROUPS = {
     "summary": analysis.measure_summary,
     "why": analysis.measure_why,
     "json": trace_event.measure,
+    "chakra": chakra.measure,
 }
 
 

@@ -14,10 +14,10 @@ TEST_PACKAGES=(
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 HEAVY_PACKAGES=(
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user protobuf-compiler golang-go graphviz
-    nodejs
+    nodejs python3-protobuf
 )
 LINT_PACKAGES=(clang clang-format clang-tidy shellcheck flake8 mypy liblttng-ust-dev)
-BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools)
+BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools protobuf-compiler python3-protobuf)
 
 fail() {
     echo "run: $*" >&2

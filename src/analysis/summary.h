@@ -120,6 +120,13 @@ struct flp_summary {
 /* NULL if the stage has no row. */
 const struct flp_stage_row *flp_summary_stage(const struct flp_summary *summary, uint32_t stage);
 
+/* FLP_UNKNOWN if there were calls, but no event says when. */
+static inline int64_t flp_summary_duration(const struct flp_summary *summary)
+{
+    const bool is_untimed = summary->stages.count && !summary->spans && !summary->duration_ns;
+    return is_untimed ? FLP_UNKNOWN : summary->duration_ns;
+}
+
 void flp_summary_free(struct flp_summary *summary);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool flp_array_grow(void *pointer_to_elements, size_t *capacity, size_t wanted, size_t size)
+bool flp_array_grow_raw(void *pointer_to_elements, size_t *capacity, size_t wanted, size_t size)
 {
     const size_t count = FLP_MAX(wanted, *capacity * 2);
     char *elements;
@@ -11,9 +11,19 @@ bool flp_array_grow(void *pointer_to_elements, size_t *capacity, size_t wanted, 
     elements = reallocarray(elements, count, size);
     if (!elements)
         return false;
-    memset(elements + *capacity * size, 0, (count - *capacity) * size);
     memcpy(pointer_to_elements, &elements, sizeof elements);
     *capacity = count;
+    return true;
+}
+
+bool flp_array_grow(void *pointer_to_elements, size_t *capacity, size_t wanted, size_t size)
+{
+    const size_t before = *capacity;
+    if (!flp_array_grow_raw(pointer_to_elements, capacity, wanted, size))
+        return false;
+    char *elements;
+    memcpy(&elements, pointer_to_elements, sizeof elements);
+    memset(elements + before * size, 0, (*capacity - before) * size);
     return true;
 }
 

@@ -25,6 +25,14 @@
 #define flp_array_push(array)                                                                      \
     (flp_array_reserve(array, (array)->count + 1) ? &(array)->at[(array)->count++] : NULL)
 
+/* The same two for an array that may be huge. New room is not zeroed, so it costs no memory until
+ * it is used. */
+#define flp_array_reserve_raw(array, wanted)                                                       \
+    (FLP_LIKELY((wanted) <= (array)->capacity) ||                                                  \
+     flp_array_grow_raw(&(array)->at, &(array)->capacity, wanted, sizeof *(array)->at))
+#define flp_array_push_raw(array)                                                                  \
+    (flp_array_reserve_raw(array, (array)->count + 1) ? &(array)->at[(array)->count++] : NULL)
+
 /* Lengthen the array, if need be, so that it has element `index`. */
 #define flp_array_cover(array, index)                                                              \
     (FLP_LIKELY((index) < (array)->count) || (flp_array_reserve(array, (size_t)(index) + 1) &&     \
@@ -37,6 +45,7 @@
     flp_sort((array)->at, (array)->count, sizeof *(array)->at, compare)
 
 bool flp_array_grow(void *pointer_to_elements, size_t *capacity, size_t wanted, size_t size);
+bool flp_array_grow_raw(void *pointer_to_elements, size_t *capacity, size_t wanted, size_t size);
 
 /* qsort, but an empty array may be NULL. */
 void flp_sort(void *elements, size_t count, size_t size,

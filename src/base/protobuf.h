@@ -31,20 +31,28 @@ enum flp_field_result {
  */
 enum flp_field_result flp_take_field(struct flp_cursor *message, struct flp_field *field);
 
-/* The same for a hot loop that need not know why there is none. Small keys are handled inline. */
+/* The same for a hot loop that need not know why there is none. Numbers and bytes under a key of
+ * one or two bytes are handled inline. */
 static FLP_ALWAYS_INLINE bool flp_take_whole_field(struct flp_cursor *message,
                                                    struct flp_field *field)
 {
     struct flp_cursor cursor = { message->at, message->end, false };
-    const uint64_t key = flp_take_varint(&cursor);
-    *field = (struct flp_field){ .number = (uint32_t)(key >> 3), .type = key & 7 };
-    field->value = flp_take_varint(&cursor);
-    if (field->type == FLP_WIRE_BYTES)
-        field->bytes = flp_take_bytes(&cursor, field->value);
-    if (FLP_LIKELY(key >= 8 && key <= UINT16_MAX && !cursor.overrun &&
-                   (field->type == FLP_WIRE_VARINT || field->type == FLP_WIRE_BYTES))) {
-        message->at = cursor.at;
-        return true;
+    if (FLP_LIKELY(cursor.end - cursor.at >= 2)) {
+        uint32_t key = *cursor.at++;
+        if (key >= 0x80)
+            key += (uint32_t)(*cursor.at++ << 7) - 0x80;
+        *field = (struct flp_field){ .number = key >> 3, .type = key & 7 };
+        field->value = FLP_LIKELY(cursor.at != cursor.end && *cursor.at < 0x80)
+                           ? *cursor.at++
+                           : flp_take_varint(&cursor);
+        const uint64_t size = field->type == FLP_WIRE_BYTES ? field->value : 0;
+        if (FLP_LIKELY(key - 8 < (1 << 14) - 8 &&
+                       (field->type | FLP_WIRE_BYTES) == FLP_WIRE_BYTES && !cursor.overrun &&
+                       size <= (uint64_t)(cursor.end - cursor.at))) {
+            field->bytes = (struct flp_bytes){ cursor.at, size };
+            message->at = cursor.at + size;
+            return true;
+        }
     }
     struct flp_cursor rest = *message; /* copies, so that the caller's can stay in registers */
     struct flp_field any = { 0 };

@@ -188,7 +188,7 @@ void flp_summary_write_json(FILE *out, const struct flp_summary *summary,
     flp_json_count(&json, "spans", summary->spans);
     flp_json_count(&json, "events", summary->events);
     flp_json_figure(&json, "lost_events", flp_view_lost_events(view, summary->health.lost_events));
-    flp_json_figure(&json, "duration_ns", summary->duration_ns);
+    flp_json_figure(&json, "duration_ns", flp_summary_duration(summary));
     write_verdict(&json, &summary->verdict, view);
     write_tables(&json, summary, view);
     flp_latencies_write_json(&json, summary, view);

@@ -68,6 +68,11 @@ static void say_profile(struct flp_page *page, const struct flp_summary *summary
                         const struct flp_view *view)
 {
     const struct flp_stage_row *top = &summary->stages.at[0];
+    if (top->timed_calls == 0 && top->self_ns == 0) {
+        flp_page_say(page, FLP_BOLD, "The input counts the calls of %s stage%s, but times none.",
+                     flp_show_count(summary->stages.count).text, flp_plural(summary->stages.count));
+        return;
+    }
     flp_page_say(page, FLP_BOLD, "Most time goes to `%s`: %s in %s call%s, %s of all self time.",
                  flp_view_label(view, top->stage), flp_show_ns(flp_figure(top->self_ns)).text,
                  flp_show_count(top->calls).text, flp_plural(top->calls),
@@ -197,10 +202,12 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
     const bool whole =
         flp_view_lost_events(view, health->lost_events) == 0 && !health->gap_open && !view->damaged;
     flp_page_gap(page);
-    flp_page_say(page, FLP_DIM, "%s span%s on %s thread%s over %s%s.",
-                 flp_show_count(summary->spans).text, flp_plural(summary->spans),
-                 flp_show_count(summary->threads.count).text, flp_plural(summary->threads.count),
-                 flp_show_ns(summary->duration_ns).text, whole ? "; no event was lost" : "");
+    if (flp_summary_duration(summary) != FLP_UNKNOWN)
+        flp_page_say(page, FLP_DIM, "%s span%s on %s thread%s over %s%s.",
+                     flp_show_count(summary->spans).text, flp_plural(summary->spans),
+                     flp_show_count(summary->threads.count).text,
+                     flp_plural(summary->threads.count), flp_show_ns(summary->duration_ns).text,
+                     whole ? "; no event was lost" : "");
     say_losses(page, health);
     flp_caveats_of_input(&(struct flp_caveats){ .page = page }, view);
     warn_of(page, health->spans.unfinished, "span", "never ended, and counted as no call.");

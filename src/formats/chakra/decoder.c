@@ -5,27 +5,41 @@
 #define NUMBER(field) FLP_WIRE_KEY(field, FLP_WIRE_VARINT)
 #define SIZED(field) FLP_WIRE_KEY(field, FLP_WIRE_BYTES)
 
-static FLP_ALWAYS_INLINE bool decode_attribute(struct flp_bytes message, struct et_attribute *out)
+static FLP_ALWAYS_INLINE bool is_member(const struct flp_field *field)
 {
-    *out = (struct et_attribute){ 0 };
-    for (struct flp_cursor cursor = flp_cursor_over(message); !flp_cursor_at_end(&cursor);) {
-        struct flp_field field;
-        if (!flp_take_whole_field(&cursor, &field))
-            return false;
-        if (field.number == ET_ATTRIBUTE_NAME && field.type == FLP_WIRE_BYTES) {
-            out->name = field.bytes;
-        } else if (field.number >= ET_DOUBLE && field.number <= ET_LAST_MEMBER &&
-                   field.type == et_member_wire_type(field.number)) {
-            out->member = field.number;
-            out->value = et_value_of(&field);
-        }
-    }
-    return true;
+    return field->number >= ET_DOUBLE && field->number <= ET_LAST_MEMBER &&
+           field->type == et_member_wire_type(field->number);
 }
 
 bool flp_et_decode_attribute(struct flp_bytes message, struct et_attribute *out)
 {
-    return decode_attribute(message, out);
+    *out = (struct et_attribute){ 0 };
+    struct flp_cursor cursor = flp_cursor_over(message);
+    for (struct flp_field field; flp_take_whole_field(&cursor, &field);) {
+        if (field.number == ET_ATTRIBUTE_NAME && field.type == FLP_WIRE_BYTES) {
+            out->name = field.bytes;
+        } else if (is_member(&field)) {
+            out->member = field.number;
+            out->value = et_value_of(&field);
+        }
+    }
+    return flp_cursor_at_end(&cursor);
+}
+
+/* Most of a file is attributes that are a short name and a value. False for any other. */
+static FLP_ALWAYS_INLINE bool decode_plain_attribute(struct flp_bytes message,
+                                                     struct et_attribute *out)
+{
+    const uint8_t *at = message.data;
+    if (message.size < 2 || at[0] != SIZED(ET_ATTRIBUTE_NAME) || at[1] >= 0x80 ||
+        at[1] >= message.size - 2)
+        return false;
+    struct flp_cursor cursor = { at + 2 + at[1], at + message.size, false };
+    struct flp_field field;
+    if (!flp_take_whole_field(&cursor, &field) || !flp_cursor_at_end(&cursor) || !is_member(&field))
+        return false;
+    *out = (struct et_attribute){ { at + 2, at[1] }, field.number, et_value_of(&field) };
+    return true;
 }
 
 struct et_io flp_et_decode_io(struct flp_bytes message)
@@ -45,7 +59,7 @@ static FLP_ALWAYS_INLINE enum flp_status take_attribute(struct et_decoder *decod
     struct et_attribute *attribute = flp_array_push(&decoder->attributes);
     if (!attribute)
         return FLP_ERR_MEMORY;
-    if (!decode_attribute(message, attribute))
+    if (!decode_plain_attribute(message, attribute) && !flp_et_decode_attribute(message, attribute))
         return FLP_ERR_FORMAT;
     decoder->known[flp_et_key_named(attribute->name)] = (uint32_t)decoder->attributes.count;
     return FLP_OK;

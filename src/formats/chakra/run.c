@@ -165,7 +165,7 @@ static uint32_t thread_of(struct et_run *run)
 
 static bool add_deps(struct et_run *run, struct et_ids ids)
 {
-    if (!flp_array_reserve(&run->deps, run->deps.count + ids.count))
+    if (!flp_array_reserve_raw(&run->deps, run->deps.count + ids.count))
         return false;
     for (size_t i = 0; i < ids.count; i++)
         run->deps.at[run->deps.count++] = ids.at[i];
@@ -176,7 +176,7 @@ static bool keep_record(struct et_run *run, uint64_t place, struct flp_bytes rec
 {
     flp_put_varint(&run->records, place);
     flp_put_bytes(&run->records, record);
-    size_t *end = flp_array_push(&run->record_ends);
+    size_t *end = flp_array_push_raw(&run->record_ends);
     if (end)
         *end = run->records.size;
     return end && !run->records.failed;
@@ -202,7 +202,7 @@ static bool add_row(struct et_run *run, struct flp_bytes record)
 {
     struct et_graph *graph = &run->graphs.at[run->graphs.count - 1];
     const struct et_node *node = &run->decoder.node;
-    struct et_row *row = flp_array_push(&run->rows);
+    struct et_row *row = flp_array_push_raw(&run->rows);
     if (!row)
         return false;
     *row = (struct et_row){

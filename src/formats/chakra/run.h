@@ -19,8 +19,7 @@ struct et_row {
     uint32_t stage, thread;             /* symbols */
     uint32_t exchange;                  /* an index, if that is its role */
     uint8_t role;                       /* enum flp_node_role */
-    uint8_t visit;                      /* the scheduler's own */
-    bool is_untimed;
+    bool is_settled, is_untimed;
 };
 
 /* Each may be FLP_UNKNOWN. */
@@ -51,7 +50,7 @@ struct et_doubts {
     uint64_t untimed;       /* with no duration in their graph */
     uint64_t out_of_range;  /* with a time that cannot be one */
     uint64_t instantaneous; /* exchanges with no duration, among nodes that have one */
-    uint64_t cycles;
+    bool has_cycle;
 };
 
 struct et_run {

@@ -3,11 +3,7 @@
 #define FLP_FORMATS_CHAKRA_SCHEDULE_H
 
 #include "formats/chakra/run.h"
-
-struct et_turn {
-    uint64_t key;
-    uint32_t row;
-};
+#include "formats/chakra/turns.h"
 
 /* Returns all rows in the order of their starts, to free(). Of those that start together, each
  * comes after its dependencies. NULL for want of memory. */
