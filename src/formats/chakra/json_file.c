@@ -3,6 +3,7 @@
 #include "formats/chakra/chakra.h"
 #include "formats/chakra/groups.h"
 #include "formats/chakra/json_parser.h"
+#include "formats/chakra/layout.h"
 #include "formats/json/decimal.h"
 
 #define WORKLOAD_NODES "workload_graph"
@@ -81,11 +82,13 @@ static void read_message(struct reader *reader, enum et_message message)
     if (!goes_on(reader))
         return;
     const struct flp_bytes record = flp_buffer_bytes(&reader->record);
-    const enum flp_status status = message == ET_MESSAGE_NODE
-                                       ? flp_et_add_node(reader->run, record, reader->err)
-                                       : flp_et_add_header(reader->run, record, reader->err);
+    enum flp_status status = FLP_ERR_FORMAT;
+    if (message == ET_MESSAGE_NODE)
+        status = flp_et_add_node(reader->run, record, reader->err);
+    else if (flp_et_is_header(record))
+        status = flp_et_add_header(reader->run, record, reader->err);
     if (status == FLP_ERR_FORMAT)
-        flp_json_fail(&reader->json, status, "this node's `" ET_JSON_UNKNOWN "` are malformed");
+        flp_json_fail(&reader->json, status, "these fields make no Chakra record");
     else
         reader->status = status;
 }

@@ -6,6 +6,7 @@
 
 #define MAX_SURVEYED_NODES 1000
 #define MAX_WORD_BYTES 64
+#define MAX_LIKELY_TYPE 15
 
 /* Things that only a Chakra file would have: a few suffice if nothing speaks against them, and more
  * outweigh a fault, which the reader can then point to. */
@@ -18,7 +19,7 @@
 struct shape {
     uint32_t numbers, sized; /* a bit for each field number below 32, by wire type */
     uint64_t type;
-    bool is_sound;
+    bool is_sound, is_empty;
     bool has_version, has_attribute, has_typed_attribute;
     bool has_runtime, has_comm_type; /* among its typed attributes */
 };
@@ -59,7 +60,7 @@ static void look_into(struct shape *shape, const struct flp_field *field)
 
 static struct shape shape_of(struct flp_bytes record)
 {
-    struct shape shape = { 0 };
+    struct shape shape = { .is_empty = record.size == 0 };
     struct flp_cursor fields = flp_cursor_over(record);
     for (struct flp_field field; flp_take_whole_field(&fields, &field);) {
         const uint32_t bit = field.number < 32 ? BIT(field.number) : 0;
@@ -73,17 +74,21 @@ static struct shape shape_of(struct flp_bytes record)
     return shape;
 }
 
-/* A node's first field is a number and its second a name, which is no attribute. */
+/* A node's first field is a number, and its second a name, which is no attribute. */
 static bool is_header(const struct shape *shape)
 {
     const uint32_t of_nodes = BIT(ET_TYPED_ATTRIBUTE + 1) - BIT(ET_NODE_TYPE);
     if (!shape->is_sound || shape->numbers & BIT(ET_NODE_ID))
         return false;
-    if (shape->sized & BIT(ET_HEADER_VERSION))
-        return true;
-    if (shape->sized & BIT(ET_HEADER_ATTRIBUTE))
-        return shape->has_attribute && !(shape->sized & BIT(ET_NODE_ATTRIBUTE));
-    return !((shape->numbers | shape->sized) & of_nodes);
+    return shape->sized & BIT(ET_HEADER_VERSION) ||
+           (shape->has_attribute && !(shape->sized & BIT(ET_NODE_ATTRIBUTE))) ||
+           !((shape->numbers | shape->sized) & of_nodes);
+}
+
+bool flp_et_is_header(struct flp_bytes record)
+{
+    const struct shape shape = shape_of(record);
+    return is_header(&shape) && !shape.has_typed_attribute;
 }
 
 /* Negative if it cannot be a node. */
@@ -92,7 +97,7 @@ static int evidence_of_node(const struct shape *shape)
     if (!shape->is_sound || shape->numbers & BIT(ET_NODE_NAME) ||
         shape->sized & (BIT(ET_NODE_ID) | BIT(ET_NODE_TYPE)))
         return -1;
-    const bool has_type = shape->type > 0 && shape->type < 2 * ET_NODE_TYPES;
+    const bool has_type = shape->type > 0 && shape->type <= MAX_LIKELY_TYPE;
     const bool has_name = shape->sized & BIT(ET_NODE_NAME);
     return has_type + (has_type && has_name) + shape->has_attribute + shape->has_typed_attribute;
 }
@@ -119,7 +124,7 @@ static void read_signs(struct signs *signs, const struct shape *node)
 
 static enum et_layout layout_of(const struct signs *signs, const struct shape *header)
 {
-    if (header ? header->has_typed_attribute || (!header->sized && signs->of_typed)
+    if (header ? header->has_typed_attribute || (header->is_empty && signs->of_typed)
                : signs->of_typed)
         return signs->of_early_types && !signs->of_later_types ? ET_EARLY_TYPED : ET_TYPED;
     return header || signs->of_current ? ET_CURRENT : ET_FLAT;

@@ -21,4 +21,7 @@ struct et_survey {
 /* `start` may end anywhere, but should hold the first record. */
 struct et_survey flp_et_survey(struct flp_bytes start);
 
+/* Whether a file that starts with this record is taken to have a header of the current layout. */
+bool flp_et_is_header(struct flp_bytes record);
+
 #endif

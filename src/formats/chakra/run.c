@@ -59,6 +59,7 @@ enum flp_status flp_et_add_header(struct et_run *run, struct flp_bytes record,
                                   struct flp_error *err)
 {
     struct flp_buffer *kept = &run->graphs.at[run->graphs.count - 1].header;
+    kept->size = 0;
     if (run->keeps_records)
         flp_put_bytes(kept, record);
     enum flp_status status = kept->failed ? flp_fail_memory(err) : FLP_OK;

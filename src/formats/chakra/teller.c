@@ -159,7 +159,7 @@ static void declare_stages(struct et_teller *teller)
     if (!flp_array_cover(&teller->stage_ids, names->entries.count) ||
         !flp_array_cover(&teller->lanes, teller->run->threads.entries.count))
         flp_et_out_of_memory(teller);
-    for (uint32_t symbol = 1; teller->status == FLP_OK && symbol <= names->entries.count; symbol++)
+    for (uint32_t symbol = 1; symbol < teller->stage_ids.count; symbol++)
         teller->stage_ids.at[symbol] =
             flp_et_declare(teller, FLP_NAME_STAGE, flp_symbol_text(names, symbol));
 }

@@ -1,0 +1,7 @@
+flowprof_python_test(chakra_reader test_reader.py)
+flowprof_python_test(chakra_files test_files.py)
+flowprof_python_test(chakra_writer test_writer.py)
+flowprof_python_test(chakra_json test_json.py)
+flowprof_python_test(chakra_corpus test_corpus.py CASES Reading)
+flowprof_python_test(chakra_corpus_written test_corpus.py CASES Writing LABELS heavy)
+flowprof_python_test(chakra_protobuf test_protobuf.py LABELS heavy)
