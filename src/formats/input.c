@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define READ_BYTES ((size_t)64 << 10) /* so that what is read stays in the cache */
+/* Few enough to stay in the cache. It is not a whole number of pages, or every read might land just
+ * above its source's place in the page, where AMD's processors copy five times as slowly. */
+#define READ_BYTES (((size_t)64 << 10) - 64)
 #define SNIFF_BYTES 16
 
 /* Appends one read's worth to `buffer`; nothing at the end of the file. */
