@@ -60,7 +60,7 @@ foreach(source ${fuzz_targets})
     target_link_libraries(fuzz_${name} PRIVATE fuzz_analyses)
 endforeach()
 
-foreach(format chakra check exports kanzi mediapipe ranks trace_event)
+foreach(format chakra check exports kanzi mediapipe pytorch ranks trace_event)
     add_subdirectory(${format})
 endforeach()
 if(GSTREAMER_FOUND)

@@ -129,7 +129,10 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 void flp_summarizer_init(struct flp_summarizer *summarizer, const struct flp_catalog *catalog)
 {
     *summarizer = (struct flp_summarizer){
-        .consumer = { .events = on_events, .watermark = on_watermark, .ignores_attributes = true },
+        .consumer = { .events = on_events,
+                      .watermark = on_watermark,
+                      .ignores_attributes = true,
+                      .ignores_nodes = true },
         .catalog = catalog,
         .flow.catalog = catalog,
         .first_active = -1,

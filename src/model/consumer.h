@@ -17,6 +17,7 @@ struct flp_consumer {
     /* No later event is earlier than `time`. May be NULL. */
     enum flp_status (*watermark)(struct flp_consumer *self, int64_t time, struct flp_error *err);
     bool ignores_attributes; /* so a reader may save itself the work of making them */
+    bool ignores_nodes;      /* the same for an execution's nodes, links and facts */
 };
 
 static inline enum flp_status flp_consume(struct flp_consumer *consumer,

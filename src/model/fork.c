@@ -25,6 +25,6 @@ void flp_fork_init(struct flp_fork *fork, const struct flp_catalog *catalog,
 {
     const bool ignores = for_executions->ignores_attributes && otherwise->ignores_attributes;
     *fork = (struct flp_fork){
-        { on_events, on_watermark, ignores }, catalog, for_executions, otherwise
+        { on_events, on_watermark, ignores, false }, catalog, for_executions, otherwise
     };
 }

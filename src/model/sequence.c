@@ -36,7 +36,10 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 
 void flp_sequence_init(struct flp_sequence *sequence, struct flp_consumer *next)
 {
-    *sequence = (struct flp_sequence){
-        { on_events, on_watermark, next->ignores_attributes }, next, 0, 0, false
-    };
+    *sequence = (struct flp_sequence){ { on_events, on_watermark, next->ignores_attributes,
+                                         next->ignores_nodes },
+                                       next,
+                                       0,
+                                       0,
+                                       false };
 }

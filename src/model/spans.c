@@ -106,6 +106,12 @@ bool flp_sort_rows(uint32_t *rows, size_t count, const int64_t *column)
     return sort_stably((struct sort_key){ column, 0 }, rows, count);
 }
 
+size_t flp_count_rows_up_to(const uint32_t *rows, size_t count, const int64_t *column,
+                            int64_t limit)
+{
+    return count_up_to((struct sort_key){ column, 0 }, rows, count, limit);
+}
+
 bool flp_spans_sort(struct flp_spans *spans)
 {
     if (!RESIZE(spans->order, (size_t)spans->count + 1))

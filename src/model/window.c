@@ -41,7 +41,11 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 
 void flp_window_init(struct flp_window *window, int64_t from, int64_t to, struct flp_consumer *next)
 {
-    *window = (struct flp_window){
-        { on_events, on_watermark, next->ignores_attributes }, next, from, to, -1, false
-    };
+    *window = (struct flp_window){ { on_events, on_watermark, next->ignores_attributes,
+                                     next->ignores_nodes },
+                                   next,
+                                   from,
+                                   to,
+                                   -1,
+                                   false };
 }

@@ -88,6 +88,17 @@ static void write_name(const struct flp_name *name)
     close_line(&json);
 }
 
+static void write_track(size_t id, const struct flp_track *track)
+{
+    struct flp_json json = open_line("track");
+    flp_json_count(&json, "id", id);
+    flp_json_count(&json, "pid", track->pid);
+    flp_json_count(&json, "tid", track->tid);
+    flp_json_count(&json, "rank", track->rank);
+    flp_json_count(&json, "flags", track->flags);
+    close_line(&json);
+}
+
 static void write_catalog(void)
 {
     for (size_t i = 1; i < catalog.names.count; i++)
@@ -104,13 +115,16 @@ int main(int argc, char **argv)
 {
     struct flp_error err;
     struct flp_input in;
-    if (argc != 2 || flp_catalog_init(&catalog, &err) != FLP_OK)
+    const bool with_tracks = argc == 3 && strcmp(argv[2], "--tracks") == 0;
+    if (argc != 2 + with_tracks || flp_catalog_init(&catalog, &err) != FLP_OK)
         return 2;
     enum flp_status status = flp_input_open(&in, argv[1], &err);
     if (status == FLP_OK)
         status =
             flp_import(&in, NULL, &catalog, &(struct flp_consumer){ .events = on_events }, &err);
     write_catalog();
+    for (size_t i = 1; with_tracks && i < catalog.tracks.count; i++)
+        write_track(i, &catalog.tracks.at[i]);
     flp_input_close(&in);
     flp_catalog_free(&catalog);
     if (status != FLP_OK)

@@ -5,7 +5,8 @@
 #include "formats/pytorch/snippet.h"
 #include "formats/trace_event/detect.h"
 
-#define MAX_LOG_BYTES ((size_t)1 << 20)
+#define MAX_LOG_BYTES ((size_t)64 << 10)
+#define MAX_ARGS_BYTES ((size_t)64 << 10)
 #define MAX_PROBED_LINES 64
 #define MAX_PROBED_MEMBERS 8
 #define MAX_PROBED_EVENTS 4096
@@ -52,7 +53,7 @@ bool flp_pt_is_host_trace(struct flp_input *in, size_t *ahead)
 
 static bool has_kineto_id(struct flp_json_reader *json)
 {
-    const struct flp_json_value args = flp_json_read_whole(json, MAX_LOG_BYTES);
+    const struct flp_json_value args = flp_json_read_whole(json, MAX_ARGS_BYTES);
     return flp_pt_mentions(args.text, "xternal id\"") ||
            flp_pt_mentions(args.text, "\"correlation\"");
 }

@@ -162,9 +162,10 @@ void flp_pt_gather_terms(struct flp_pt_run *run, const struct flp_pt_trace *trac
         const uint32_t row = trace->nodes.at[i];
         const struct flp_pt_node *node = &run->nodes.at[row];
         if (!flp_pt_is_communication(flp_pt_meaning_of(run, row)) ||
-            !(flp_pt_is_operator(node->category) || node->role == FLP_NODE_EXCHANGE))
+            !(flp_pt_is_operator(flp_pt_category_of(run, row)) || node->role == FLP_NODE_EXCHANGE))
             continue;
-        const bool is_launched = flp_pt_is_on_device(node->category) && node->parent != FLP_PT_NONE;
+        const bool is_launched =
+            flp_pt_is_on_device(flp_pt_category_of(run, row)) && node->parent != FLP_PT_NONE;
         const uint64_t id = is_launched ? run->nodes.at[node->parent].id : node->id;
         flp_pt_append(run, &talkers, (struct talker){ 2 * id + is_launched, row });
     }
@@ -172,7 +173,7 @@ void flp_pt_gather_terms(struct flp_pt_run *run, const struct flp_pt_trace *trac
     struct gathering self = { .run = run };
     for (size_t i = 0; i < talkers.count; i++) {
         const uint32_t row = talkers.at[i].row;
-        if (flp_pt_is_on_device(run->nodes.at[row].category))
+        if (flp_pt_is_on_device(flp_pt_category_of(run, row)))
             take_kernel(&self, row, trace->rank);
         else if (run->nodes.at[row].role == FLP_NODE_EXCHANGE)
             take_host_exchange(&self, row);

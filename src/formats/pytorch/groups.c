@@ -202,11 +202,20 @@ static void settle_trace(struct resolving *self, const struct flp_pt_trace *trac
     }
 }
 
+/* Where no file states it, it is the least that will do. */
+static int64_t world_size_of(const struct flp_pt_run *run)
+{
+    if (run->world_size > 0)
+        return run->world_size;
+    int64_t size = (int64_t)run->last_ids.count; /* one above the highest rank */
+    for (size_t i = 0; i < run->talks.count; i++)
+        size = FLP_MAX(size, run->talks.at[i].terms.group.size);
+    return size;
+}
+
 void flp_pt_resolve_groups(struct flp_pt_run *run)
 {
-    struct resolving self = { .run = run, .world_size = run->world_size };
-    if (self.world_size <= 0)
-        self.world_size = (int64_t)run->last_ids.count; /* one above the highest rank */
+    struct resolving self = { .run = run, .world_size = world_size_of(run) };
     for (size_t i = 0; i < run->traces.count; i++) {
         const struct flp_pt_trace *trace = &run->traces.at[i];
         if (trace->host != FLP_PT_NONE)

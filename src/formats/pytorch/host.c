@@ -18,6 +18,7 @@ struct reading {
     struct flp_buffer args, mended;
     enum flp_status status; /* of the input itself */
     struct flp_error *err;
+    size_t indent; /* of the byte that next_byte() gave, if it begins a line */
     size_t bad_nodes;
     uint64_t first_bad_line;
 };
@@ -33,10 +34,18 @@ static struct flp_bytes peek(struct reading *self, size_t size)
 /* Steps over space and commas, and gives the byte after them; -1 at the end. */
 static int next_byte(struct reading *self)
 {
-    for (struct flp_bytes text; (text = peek(self, 1)).size; flp_input_skip(self->in, 1))
+    for (struct flp_bytes text; (text = peek(self, 1)).size; flp_input_skip(self->in, 1)) {
         if (!flp_is_space(text.data[0]) && text.data[0] != ',')
             return text.data[0];
+        self->indent = text.data[0] == '\n' ? 0 : self->indent + 1;
+    }
     return -1;
+}
+
+static void pass_line(struct reading *self)
+{
+    for (struct flp_bytes text; (text = peek(self, 1)).size && text.data[0] != '\n';)
+        flp_input_skip(self->in, 1);
 }
 
 /* Moves past the node if it is sound. */
@@ -75,18 +84,20 @@ static bool parse_mended_node(struct reading *self)
     return is_sound;
 }
 
-/* PyTorch opens each node on a line of its own. False if no other follows. */
+/* Moves on to the next node or the end of the list, by the indentation. False if neither comes. */
 static bool pass_bad_node(struct reading *self)
 {
     if (self->bad_nodes++ == 0)
         self->first_bad_line = flp_input_line(self->in, 0);
-    bool is_line_blank = false;
-    for (struct flp_bytes text; (text = peek(self, 2)).size == 2; flp_input_skip(self->in, 1)) {
-        if (is_line_blank && text.data[0] == '{' && flp_is_space(text.data[1]))
-            return self->bad_nodes < MAX_BAD_NODES;
-        is_line_blank = text.data[0] == '\n' || (is_line_blank && flp_is_space(text.data[0]));
+    const size_t indent = self->indent;
+    for (;;) {
+        pass_line(self);
+        const int next = next_byte(self);
+        if (next < 0 || self->bad_nodes > MAX_BAD_NODES)
+            return false;
+        if ((next == '{' || next == ']') && self->indent <= indent)
+            return true;
     }
-    return false;
 }
 
 /* From just past the opening bracket. False if the list does not end. */
@@ -157,7 +168,11 @@ static bool read_object(struct reading *self)
     for (bool has_nodes; next_byte(self) == '"';)
         if (!read_member(self, &has_nodes) || (has_nodes && !read_nodes(self)))
             return false;
-    return next_byte(self) == '}';
+    if (next_byte(self) != '}')
+        return false;
+    flp_input_skip(self->in, 1);
+    next_byte(self); /* damage to the compression shows at the very end */
+    return true;
 }
 
 static int by_id(const void *left, const void *right)

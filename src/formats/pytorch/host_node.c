@@ -194,6 +194,8 @@ static void take_args(struct reading *self, struct flp_bytes *inputs, struct flp
             self->has_id = flp_decimal_unsigned(arg.value.text, &node->id);
         else if (flp_json_is(arg.key, "rf_id"))
             node->record = (uint32_t)flp_pt_number(arg.value.text);
+        else if (flp_json_is(arg.key, "seq_id"))
+            node->sequence = (uint32_t)FLP_MAX(flp_pt_number(arg.value.text), -1) + 1;
         else if (flp_json_is(arg.key, "tid"))
             node->thread = flp_pt_symbol(self->run, arg.value.text);
         else if (flp_json_is(arg.key, "stream") && is_on_device)

@@ -30,7 +30,8 @@ struct joining {
     FLP_ARRAY(uint32_t) nodes; /* that are still to be joined */
     FLP_ARRAY(uint32_t) rows;  /* the trace's operators */
     FLP_ARRAY(struct match) matches;
-    uint32_t *table;
+    uint32_t *table; /* for flp_pt_align() */
+    bool heeds_sequences;
 };
 
 bool flp_pt_is_joinable(struct flp_pt_run *run, const struct flp_pt_host_node *node)
@@ -74,18 +75,21 @@ static void match_by_record(struct joining *self)
 }
 
 /* A host trace files a worker's exchange under the wrong thread, so those are left out. */
-static void add_to_thread(struct flp_pt_run *run, struct side *side, uint32_t id, uint32_t member,
-                          uint32_t name)
+static void add_to_thread(struct joining *self, struct side *side, uint32_t id, uint32_t member,
+                          uint32_t name, uint32_t sequence)
 {
+    const enum flp_pt_meaning meaning = flp_pt_meaning(self->run, name);
+    if (!self->heeds_sequences || meaning == FLP_PT_BACKWARD) /* only Kineto gives that a number */
+        sequence = 0;
     size_t at = 0;
     while (at < side->count && side->threads[at].id != id)
         at++;
-    if (at == MAX_THREADS || flp_pt_meaning(run, name) == FLP_PT_HOST_EXCHANGE)
+    if (at == MAX_THREADS || meaning == FLP_PT_HOST_EXCHANGE)
         return;
     side->count = FLP_MAX(side->count, at + 1);
     side->threads[at].id = id;
-    flp_pt_append(run, &side->threads[at].members, member);
-    flp_pt_append(run, &side->threads[at].names, name);
+    flp_pt_append(self->run, &side->threads[at].members, member);
+    flp_pt_append(self->run, &side->threads[at].names, name + sequence * 0x9e3779b1U);
 }
 
 static struct flp_pt_names names_from(const struct thread *thread, size_t first)
@@ -127,11 +131,10 @@ static size_t first_candidate(const struct joining *self, const struct thread *n
         if (match->node < nodes->members.at[0] && (!before || match->node > before->node))
             before = match;
     }
-    size_t at = 0;
-    while (before && at < rows->members.count &&
-           flp_pt_start(self->run, rows->members.at[at]) < flp_pt_start(self->run, before->row))
-        at++;
-    return at;
+    return before ? flp_count_rows_up_to(rows->members.at, rows->members.count,
+                                         self->run->te.rows.start,
+                                         flp_pt_start(self->run, before->row) - 1)
+                  : 0;
 }
 
 static void match_thread(struct joining *self, const struct thread *nodes, struct side *kineto)
@@ -163,26 +166,40 @@ static void free_side(struct side *side)
     }
 }
 
-static void match_by_name(struct joining *self)
+static void match_by_name(struct joining *self, bool heeds_sequences)
 {
     struct flp_pt_run *run = self->run;
-    const struct flp_spans *rows = &run->te.rows;
     struct side host = { 0 }, kineto = { 0 };
-    self->table = calloc(self->nodes.count + 1, sizeof *self->table);
-    flp_pt_got(run, self->table &&
-                        flp_sort_rows(self->rows.at, self->rows.count, run->serials.at) &&
-                        flp_sort_rows(self->rows.at, self->rows.count, rows->start));
-    for (size_t i = 0; i < self->rows.count; i++)
-        add_to_thread(run, &kineto, rows->track[self->rows.at[i]], self->rows.at[i],
-                      rows->name[self->rows.at[i]]);
+    self->heeds_sequences = heeds_sequences;
+    self->matches.count = 0;
+    for (size_t i = 0; i < self->rows.count; i++) {
+        const uint32_t row = self->rows.at[i];
+        add_to_thread(self, &kineto, flp_pt_track(run, row), row, run->te.rows.name[row],
+                      run->nodes.at[row].sequence);
+    }
     for (size_t i = 0; i < self->nodes.count; i++) {
         const struct flp_pt_host_node *node = &self->host->nodes.at[self->nodes.at[i]];
-        add_to_thread(run, &host, node->thread, self->nodes.at[i], node->name);
+        add_to_thread(self, &host, node->thread, self->nodes.at[i], node->name, node->sequence);
     }
     for (size_t i = 0; !run->failed && i < host.count; i++)
         match_thread(self, &host.threads[i], &kineto);
     free_side(&host);
     free_side(&kineto);
+}
+
+/* Autograd's sequence numbers tell the turns of a loop apart, but only within one run. */
+static void match_in_order(struct joining *self)
+{
+    struct flp_pt_run *run = self->run;
+    self->table = calloc(self->nodes.count + 1, sizeof *self->table);
+    flp_pt_got(run, self->table &&
+                        flp_sort_rows(self->rows.at, self->rows.count, run->serials.at) &&
+                        flp_sort_rows(self->rows.at, self->rows.count, run->te.rows.start));
+    match_by_name(self, false);
+    const size_t by_name_alone = self->matches.count;
+    match_by_name(self, true);
+    if (self->matches.count < by_name_alone)
+        match_by_name(self, false);
     free(self->table);
 }
 
@@ -198,7 +215,7 @@ bool flp_pt_join(struct flp_pt_run *run, uint32_t host_index, uint32_t trace)
     const struct flp_te_part *part = &run->te.parts.at[trace];
     struct joining self = { .run = run, .host = host };
     for (uint32_t row = part->first_row; row < part->end_row; row++)
-        if (flp_pt_is_operator(run->nodes.at[row].category))
+        if (flp_pt_is_operator(flp_pt_category_of(run, row)))
             flp_pt_append(run, &self.rows, row);
     for (uint32_t i = 0; i < host->nodes.count; i++) {
         const struct flp_pt_host_node *node = &host->nodes.at[i];
@@ -207,10 +224,8 @@ bool flp_pt_join(struct flp_pt_run *run, uint32_t host_index, uint32_t trace)
             flp_pt_append(run, &self.nodes, i);
     }
     match_by_record(&self);
-    if (!agrees(&self)) {
-        self.matches.count = 0;
-        match_by_name(&self);
-    }
+    if (!agrees(&self))
+        match_in_order(&self);
     const bool is_joined = agrees(&self);
     for (size_t i = 0; is_joined && i < self.matches.count; i++)
         flp_pt_attach(run, host, self.matches.at[i].node, self.matches.at[i].row);

@@ -19,7 +19,7 @@ static const struct flp_te_keys *wants_args(struct flp_te_listener *self,
                                             const struct flp_te_event *so_far)
 {
     static const struct flp_te_keys of_operator = {
-        2, { KEY("External id"), KEY("Record function id") }
+        3, { KEY("External id"), KEY("Record function id"), KEY("Sequence number") }
     };
     static const struct flp_te_keys of_launch = { 1, { KEY("correlation") } };
     struct flp_pt_run *run = (struct flp_pt_run *)self;
@@ -50,32 +50,35 @@ static void take_sync(struct flp_pt_run *run, uint32_t row, struct flp_bytes all
     }
 }
 
-static void take_operator(struct flp_pt_run *run, const struct flp_te_event *event)
+static void note_origin(struct flp_pt_run *run, const struct flp_te_event *event,
+                        enum flp_pt_category category)
 {
     struct flp_pt_origin *origin = current_origin(run);
-    if (origin->pid == FLP_UNKNOWN)
+    if (origin->pid == FLP_UNKNOWN && (flp_pt_is_operator(category) || category == FLP_PT_CALL))
         origin->pid = flp_pt_number(flp_te_text(&run->te, event->pid));
-    flp_pt_note_operator(run, origin, event->name);
+    if (flp_pt_is_operator(category))
+        flp_pt_note_operator(run, origin, event->name);
 }
 
 static void take_node(struct flp_pt_run *run, uint32_t row, const struct flp_te_event *event,
                       enum flp_pt_category category)
 {
     const bool is_operator = flp_pt_is_operator(category);
-    int64_t serial = FLP_UNKNOWN, record = 0;
+    int64_t serial = FLP_UNKNOWN, record = 0, sequence = -1;
     struct flp_cursor args = flp_cursor_over(event->args);
     for (struct flp_te_arg arg; flp_te_next_arg(&args, &arg);) {
         if (is_operator ? flp_json_is(arg.key, "External id") : flp_json_is(arg.key, "correlation"))
             serial = flp_pt_number(arg.value.text);
         else if (flp_json_is(arg.key, "Record function id"))
             record = flp_pt_number(arg.value.text);
+        else if (flp_json_is(arg.key, "Sequence number"))
+            sequence = FLP_MAX(flp_pt_number(arg.value.text), -1);
     }
-    struct flp_pt_node *node = flp_pt_add_node(run, row, category, serial);
+    struct flp_pt_node *node = flp_pt_add_node(run, row, serial);
     if (!node)
         return;
     node->record = (uint32_t)record;
-    if (is_operator)
-        take_operator(run, event);
+    node->sequence = (uint32_t)sequence + 1;
     if (category == FLP_PT_SYNC) {
         take_sync(run, row, event->args);
     } else if (flp_pt_is_communication(flp_pt_meaning(run, event->name))) {
@@ -94,7 +97,9 @@ static enum flp_status on_event(struct flp_te_listener *self, const struct flp_t
     if (status != FLP_OK || event->phase != 'X' || event->dur < 0 || run->te.rows.count == row)
         return status;
     const enum flp_pt_category category = flp_pt_category(run, event->cat);
-    if (category != FLP_PT_COVER)
+    flp_pt_mark(run, row, category);
+    note_origin(run, event, category);
+    if (category != FLP_PT_COVER && run->wants_nodes)
         take_node(run, row, event, category);
     return run->failed ? flp_fail_memory(err) : FLP_OK;
 }
@@ -136,6 +141,7 @@ void flp_pt_listen(struct flp_pt_run *run)
     listener->trace = on_trace;
     listener->event = on_event;
     listener->metadata = on_metadata;
-    listener->wants_args = wants_args;
+    if (run->wants_nodes)
+        listener->wants_args = wants_args;
     listener->max_metadata_bytes = MAX_HEADER_BYTES;
 }

@@ -6,7 +6,7 @@
 static void link_to_call(struct flp_pt_run *run, uint32_t *rows, size_t count)
 {
     size_t at = 0;
-    while (at < count && run->nodes.at[rows[at]].category != FLP_PT_CALL)
+    while (at < count && flp_pt_category_of(run, rows[at]) != FLP_PT_CALL)
         at++;
     if (at == count)
         return;
@@ -14,7 +14,7 @@ static void link_to_call(struct flp_pt_run *run, uint32_t *rows, size_t count)
     memmove(rows + 1, rows, at * sizeof *rows); /* the device's clock can run ahead */
     rows[0] = call;
     for (size_t i = 1; i < count; i++)
-        if (flp_pt_is_on_device(run->nodes.at[rows[i]].category))
+        if (flp_pt_is_on_device(flp_pt_category_of(run, rows[i])))
             run->nodes.at[rows[i]].parent = call;
 }
 
@@ -33,7 +33,7 @@ void flp_pt_link_launches(struct flp_pt_run *run, struct flp_pt_trace *trace)
     }
     for (size_t i = 0; i < count; i++) {
         const struct flp_pt_node *node = &run->nodes.at[rows[i]];
-        if (flp_pt_is_on_device(node->category) && node->parent != FLP_PT_NONE)
+        if (flp_pt_is_on_device(flp_pt_category_of(run, rows[i])) && node->parent != FLP_PT_NONE)
             flp_pt_link(run, rows[i], node->parent, FLP_LINK_LAUNCH);
     }
 }

@@ -76,11 +76,11 @@ static enum flp_status add_row(struct flp_pt_run *run, struct flp_pt_host *host,
         node->parent == FLP_PT_NONE ? FLP_PT_NONE : host->nodes.at[node->parent].row;
     /* Kernels are taken to be issued in the order in which their operators start. */
     const int64_t serial = parent == FLP_PT_NONE ? row.start : flp_pt_start(run, parent);
-    struct flp_pt_node *made =
-        flp_pt_add_node(run, added, (enum flp_pt_category)node->category, serial);
+    flp_pt_mark(run, added, (enum flp_pt_category)node->category);
+    struct flp_pt_node *made = flp_pt_add_node(run, added, serial);
     if (!made)
         return flp_fail_memory(err);
-    if (parent != FLP_PT_NONE && flp_pt_is_operator(run->nodes.at[parent].category) &&
+    if (parent != FLP_PT_NONE && flp_pt_is_operator(flp_pt_category_of(run, parent)) &&
         (!host->is_linked || (is_timed(node) && is_timed(&host->nodes.at[node->parent]))))
         made->parent = parent;
     flp_pt_attach(run, host, index, added);

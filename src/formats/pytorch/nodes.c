@@ -22,19 +22,24 @@ static enum flp_node_role role_of(enum flp_pt_category category, enum flp_pt_mea
     }
 }
 
-struct flp_pt_node *flp_pt_add_node(struct flp_pt_run *run, uint32_t row,
-                                    enum flp_pt_category category, int64_t serial)
+void flp_pt_mark(struct flp_pt_run *run, uint32_t row, enum flp_pt_category category)
 {
-    if (!flp_pt_got(run, flp_array_cover(&run->nodes, row) && flp_array_cover(&run->serials, row)))
+    if (flp_pt_got(run, flp_array_cover(&run->categories, row)))
+        run->categories.at[row] = (uint8_t)category;
+    if (flp_pt_is_on_device(category) || category == FLP_PT_SYNC)
+        run->te.threads.at[flp_pt_track(run, row)].flags |= FLP_TRACK_DEVICE;
+}
+
+struct flp_pt_node *flp_pt_add_node(struct flp_pt_run *run, uint32_t row, int64_t serial)
+{
+    if (run->failed ||
+        !flp_pt_got(run, flp_array_cover(&run->nodes, row) && flp_array_cover(&run->serials, row)))
         return NULL;
     run->serials.at[row] = serial;
     run->nodes.at[row] = (struct flp_pt_node){
         .parent = FLP_PT_NONE,
-        .category = (uint8_t)category,
-        .role = (uint8_t)role_of(category, flp_pt_meaning_of(run, row)),
+        .role = (uint8_t)role_of(flp_pt_category_of(run, row), flp_pt_meaning_of(run, row)),
     };
-    if (flp_pt_is_on_device(category) || category == FLP_PT_SYNC)
-        run->te.threads.at[flp_pt_track(run, row)].flags |= FLP_TRACK_DEVICE;
     return &run->nodes.at[row];
 }
 
@@ -57,11 +62,10 @@ static bool ends_before(const struct flp_pt_run *run, uint32_t other, uint32_t r
     const int64_t time = before_end ? flp_pt_end(run, row) : flp_pt_start(run, row);
     if (end != time)
         return end < time;
-    const struct flp_pt_node *first = &run->nodes.at[other], *second = &run->nodes.at[row];
-    if (flp_pt_is_on_device(first->category))
+    if (flp_pt_is_on_device(flp_pt_category_of(run, other)))
         return flp_pt_start(run, other) < end &&
-               !(before_end && flp_pt_is_on_device(second->category));
-    return !before_end && first->id < second->id;
+               !(before_end && flp_pt_is_on_device(flp_pt_category_of(run, row)));
+    return !before_end && run->nodes.at[other].id < run->nodes.at[row].id;
 }
 
 /* Rules that run one after another can come to the same link. */
@@ -86,18 +90,18 @@ bool flp_pt_follow(struct flp_pt_run *run, uint32_t row, uint32_t other, unsigne
     return true;
 }
 
-/* On a thread the innermost open node; on a stream the last two that started. */
 struct lane {
-    uint32_t latest, earlier;
+    uint32_t open;            /* on a thread, the innermost node */
+    uint32_t latest, earlier; /* on a stream, the last two that started */
 };
 
 static void nest_on_thread(struct flp_pt_run *run, struct lane *lane, uint32_t row)
 {
-    while (lane->latest != FLP_PT_NONE && flp_pt_end(run, lane->latest) <= flp_pt_start(run, row))
-        lane->latest = run->nodes.at[lane->latest].parent;
-    run->nodes.at[row].parent = lane->latest;
+    while (lane->open != FLP_PT_NONE && flp_pt_end(run, lane->open) <= flp_pt_start(run, row))
+        lane->open = run->nodes.at[lane->open].parent;
+    run->nodes.at[row].parent = lane->open;
     if (!flp_pt_is_detached(run, row))
-        lane->latest = row;
+        lane->open = row;
 }
 
 /* A kernel may start while the one before it drains. One of the two is then off the track, and
@@ -110,7 +114,8 @@ static void queue_on_stream(struct flp_pt_run *run, struct lane *lane, uint32_t 
         flp_pt_follow(run, row, lane->earlier, FLP_LINK_ORDER);
         flp_pt_follow(run, row, lane->latest, FLP_LINK_AWAIT | FLP_LINK_INFERRED);
     }
-    *lane = (struct lane){ row, lane->latest };
+    lane->earlier = lane->latest;
+    lane->latest = row;
 }
 
 static struct flp_pt_trace *trace_of(const struct flp_pt_run *run, uint32_t row)
@@ -118,40 +123,41 @@ static struct flp_pt_trace *trace_of(const struct flp_pt_run *run, uint32_t row)
     size_t low = 0;
     for (size_t high = run->traces.count; high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
-        *(run->te.parts.at[middle].first_row <= row ? &low : &high) = middle;
+        if (run->te.parts.at[middle].first_row <= row)
+            low = middle;
+        else
+            high = middle;
     }
     return &run->traces.at[low];
 }
 
 static void index_node(struct flp_pt_run *run, struct lane *lanes, uint32_t row)
 {
-    struct flp_pt_node *node = &run->nodes.at[row];
+    const enum flp_pt_category category = flp_pt_category_of(run, row);
     struct flp_pt_trace *trace = trace_of(run, row);
-    if (node->category == FLP_PT_SYNC || node->category >= FLP_PT_CALL)
+    if (!flp_pt_is_operator(category))
         flp_pt_append(run, &trace->issued, row);
-    if (node->category == FLP_PT_SYNC ||
-        !flp_pt_got(run, flp_array_cover(&run->last_ids, trace->rank)))
+    if (category == FLP_PT_SYNC || !flp_pt_got(run, flp_array_cover(&run->last_ids, trace->rank)))
         return;
-    node->id = ++run->last_ids.at[trace->rank];
+    run->nodes.at[row].id = ++run->last_ids.at[trace->rank];
     flp_pt_append(run, &trace->nodes, row);
-    if (flp_pt_is_on_device(node->category))
-        queue_on_stream(run, &lanes[2 * (size_t)flp_pt_track(run, row)], row);
+    struct lane *lane = &lanes[flp_pt_track(run, row)];
+    if (flp_pt_is_on_device(category))
+        queue_on_stream(run, lane, row);
     else if (flp_te_kind_of(&run->te, row) != FLP_TE_UNTIMED)
-        nest_on_thread(run, &lanes[2 * (size_t)flp_pt_track(run, row) + 1], row);
+        nest_on_thread(run, lane, row);
 }
 
 void flp_pt_index_nodes(struct flp_pt_run *run)
 {
     const struct flp_spans *rows = &run->te.rows;
-    const size_t lane_count =
-        2 * run->te.threads.count; /* a track might have nodes of both kinds */
-    struct lane *lanes = calloc(lane_count + 1, sizeof *lanes);
+    struct lane *lanes = calloc(run->te.threads.count + 1, sizeof *lanes);
     if (!flp_pt_got(run, lanes))
         return;
-    for (size_t i = 0; i < lane_count; i++)
-        lanes[i] = (struct lane){ FLP_PT_NONE, FLP_PT_NONE };
+    for (size_t i = 0; i < run->te.threads.count; i++)
+        lanes[i] = (struct lane){ FLP_PT_NONE, FLP_PT_NONE, FLP_PT_NONE };
     for (size_t i = 0; i < rows->count; i++)
-        if (run->nodes.at[rows->order[i]].category != FLP_PT_COVER)
+        if (flp_pt_category_of(run, rows->order[i]) != FLP_PT_COVER)
             index_node(run, lanes, rows->order[i]);
     free(lanes);
 }

@@ -156,6 +156,6 @@ void flp_pt_find_partners(struct flp_pt_run *run)
     for (size_t i = 0; i < FLP_COUNT(across_runs); i++)
         pair_by(run, across_runs[i]);
     for (size_t i = 0; i < run->hosts.count; i++)
-        if (run->hosts.at[i].trace != FLP_PT_NONE)
+        if (run->wants_nodes && run->hosts.at[i].trace != FLP_PT_NONE)
             report_unjoined(run, &run->hosts.at[i]);
 }

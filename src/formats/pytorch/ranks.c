@@ -40,7 +40,7 @@ static void measure_window(struct flp_pt_run *run, size_t index)
     origin->first = INT64_MAX;
     origin->last = INT64_MIN;
     for (uint32_t row = part->first_row; row < part->end_row; row++) {
-        if (run->nodes.at[row].category == FLP_PT_COVER)
+        if (flp_pt_category_of(run, row) == FLP_PT_COVER)
             continue;
         origin->first = FLP_MIN(origin->first, flp_pt_start(run, row));
         origin->last = FLP_MAX(origin->last, flp_pt_start(run, row));

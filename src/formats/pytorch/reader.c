@@ -21,6 +21,19 @@ static enum flp_status checked(const struct flp_pt_run *run, enum flp_status sta
                                                                      : status;
 }
 
+static enum flp_status read_traces(struct flp_pt_run *run, struct flp_input *in,
+                                   struct flp_error *err)
+{
+    size_t ahead;
+    if (!flp_pt_is_host_trace(in, &ahead))
+        return flp_te_parse(in, &run->te.listener, err);
+    enum flp_status status;
+    do
+        status = flp_pt_read_host(run, in, ahead, err);
+    while (status == FLP_OK && !run->failed && flp_pt_is_host_trace(in, &ahead));
+    return status;
+}
+
 static enum flp_status read_file(struct flp_input *in, struct flp_import *import,
                                  struct flp_error *err)
 {
@@ -30,25 +43,25 @@ static enum flp_status read_file(struct flp_input *in, struct flp_import *import
         if (!run)
             return flp_fail_memory(err);
         flp_te_run_init(&run->te, import->catalog, !import->out->ignores_attributes);
-        run->te.describe = flp_pt_describe;
+        run->wants_nodes = !import->out->ignores_nodes;
+        run->te.describe = run->wants_nodes ? flp_pt_describe : NULL;
         run->world_size = FLP_UNKNOWN;
         flp_pt_listen(run);
     }
-    if (run->traces.count + run->hosts.count >= FLP_MAX_RANKS)
-        return flp_fail(err, FLP_ERR_LIMIT, "%.256s: more than %u traces", in->path, FLP_MAX_RANKS);
     run->path = in->path;
-    size_t ahead;
-    const enum flp_status status = flp_pt_is_host_trace(in, &ahead)
-                                       ? flp_pt_read_host(run, in, ahead, err)
-                                       : flp_te_parse(in, &run->te.listener, err);
+    const enum flp_status status = read_traces(run, in, err);
     run->path = NULL;
     return checked(run, status, err);
 }
 
-/* So that any row can be looked up among the nodes. */
+/* So that any row can be looked up. */
 static enum flp_status end_rows(struct flp_pt_run *run, struct flp_error *err)
 {
-    flp_pt_got(run, flp_array_cover(&run->nodes, run->te.rows.count));
+    const size_t count = run->te.rows.count;
+    flp_pt_got(run, flp_array_cover(&run->categories, count));
+    if (run->wants_nodes || run->hosts.count)
+        flp_pt_got(run,
+                   flp_array_cover(&run->nodes, count) && flp_array_cover(&run->serials, count));
     return checked(run, flp_te_end_part(&run->te, err), err);
 }
 
@@ -74,9 +87,10 @@ static enum flp_status arrange(struct flp_pt_run *run, struct flp_error *err)
     if (!yields)
         return flp_fail_memory(err);
     for (uint32_t row = 0; row < run->te.rows.count; row++) {
-        const struct flp_pt_node *node = &run->nodes.at[row];
-        yields[row] = node->category <= FLP_PT_SYNC ||
-                      (node->role == FLP_NODE_EXCHANGE && !flp_pt_is_on_device(node->category));
+        const enum flp_pt_category category = flp_pt_category_of(run, row);
+        yields[row] =
+            category <= FLP_PT_SYNC ||
+            (flp_pt_is_operator(category) && flp_pt_meaning_of(run, row) == FLP_PT_HOST_EXCHANGE);
     }
     const enum flp_status status = flp_te_arrange(&run->te, yields, err);
     free(yields);
@@ -153,7 +167,8 @@ static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
         status = arrange(run, err);
     if (status != FLP_OK)
         return status;
-    link_nodes(run);
+    if (run->wants_nodes)
+        link_nodes(run);
     note_metadata(run);
     status = checked(run, FLP_OK, err);
     return status == FLP_OK ? flp_te_replay(&run->te, import->out, err) : status;
@@ -178,6 +193,7 @@ static void free_state(void *state)
     free(run->traces.at);
     free(run->hosts.at);
     free(run->senses.at);
+    free(run->categories.at);
     free(run->nodes.at);
     free(run->serials.at);
     free(run->links.at);

@@ -31,6 +31,8 @@ void flp_pt_tell(struct flp_pt_run *run, uint32_t row, const struct flp_pt_terms
 
 enum flp_status flp_pt_begin_trace(struct flp_pt_run *run, struct flp_error *err)
 {
+    if (run->traces.count == FLP_MAX_RANKS)
+        return flp_fail(err, FLP_ERR_LIMIT, "more than %u traces", FLP_MAX_RANKS);
     const enum flp_status status = flp_te_begin_part(&run->te, err);
     if (status != FLP_OK)
         return status;

@@ -20,7 +20,7 @@ struct flp_pt_node {
     uint32_t parent;     /* the row around it; on a device, the row that launched it */
     uint32_t first_link; /* a list; 0 for none */
     uint32_t record;     /* the low bits of its `Record function id`; 0 for none */
-    uint8_t category;    /* enum flp_pt_category */
+    uint32_t sequence;   /* the same, of its `Sequence number` plus one */
     uint8_t role;        /* enum flp_node_role */
 };
 
@@ -70,7 +70,7 @@ struct flp_pt_host_node {
     int64_t start, duration;       /* in a linked trace; otherwise FLP_UNKNOWN */
     uint32_t name, thread, device; /* symbols; on a device the thread is its stream */
     uint32_t parent, row;          /* an earlier index and a row, or FLP_PT_NONE */
-    uint32_t record;
+    uint32_t record, sequence;
     size_t first_tensor;
     uint32_t inputs, outputs; /* how many tensors */
     uint32_t terms;           /* an index plus one, or 0 */
@@ -111,6 +111,7 @@ struct flp_pt_run {
     struct flp_te_run te;
     struct flp_te_listener plain; /* the calls that `te` came with */
     const char *path;             /* of the file that is being read */
+    bool wants_nodes;
     bool failed;
 
     FLP_ARRAY(struct flp_pt_trace) traces;
@@ -119,7 +120,8 @@ struct flp_pt_run {
     bool is_untimed;
 
     FLP_ARRAY(struct flp_pt_sense) senses; /* by symbol */
-    FLP_ARRAY(struct flp_pt_node) nodes;   /* by row */
+    FLP_ARRAY(uint8_t) categories;         /* by row */
+    FLP_ARRAY(struct flp_pt_node) nodes;   /* by row, as far as they are wanted */
     FLP_ARRAY(int64_t) serials; /* by row: an operator's `External id`, or else `correlation` */
     FLP_ARRAY(struct flp_pt_link) links; /* from 1 */
     FLP_ARRAY(uint32_t) last_ids;        /* by rank */
@@ -160,6 +162,11 @@ static inline int64_t flp_pt_end(const struct flp_pt_run *run, uint32_t row)
 static inline uint32_t flp_pt_track(const struct flp_pt_run *run, uint32_t row)
 {
     return run->te.rows.track[row];
+}
+
+static inline enum flp_pt_category flp_pt_category_of(const struct flp_pt_run *run, uint32_t row)
+{
+    return (enum flp_pt_category)run->categories.at[row];
 }
 
 static inline bool flp_pt_is_detached(const struct flp_pt_run *run, uint32_t row)
@@ -255,9 +262,11 @@ void flp_pt_resolve_groups(struct flp_pt_run *run);                             
 
 /* ---- nodes.c ---- */
 
-/* Makes the row a node of this category. NULL for want of memory. */
-struct flp_pt_node *flp_pt_add_node(struct flp_pt_run *run, uint32_t row,
-                                    enum flp_pt_category category, int64_t serial);
+/* The row is in this category. Until then it is in none. */
+void flp_pt_mark(struct flp_pt_run *run, uint32_t row, enum flp_pt_category category);
+
+/* For a row that has been marked. NULL for want of memory. */
+struct flp_pt_node *flp_pt_add_node(struct flp_pt_run *run, uint32_t row, int64_t serial);
 
 void flp_pt_link(struct flp_pt_run *run, uint32_t row, uint32_t other, unsigned kind);
 

@@ -62,6 +62,7 @@ static void enter(struct flp_pt_device *device, uint32_t index, struct flp_pt_en
         flp_pt_append(device->run, &stream->entries, entry);
     if (!entry.is_own)
         return;
+    device->issued++;
     stream->last = entry.row;
     stream->last_serial = entry.serial;
     if (!stream->is_listed)
@@ -77,7 +78,7 @@ static void await_copy(struct flp_pt_device *device, uint32_t call, uint32_t row
     if (flp_pt_meaning_of(run, call) != FLP_PT_BLOCKING_COPY &&
         flp_pt_meaning_of(run, row) != FLP_PT_PAGEABLE_COPY)
         return;
-    if (run->nodes.at[call].category == FLP_PT_CALL && !flp_pt_follow(run, call, row, kind) &&
+    if (flp_pt_category_of(run, call) == FLP_PT_CALL && !flp_pt_follow(run, call, row, kind) &&
         before != FLP_PT_NONE && flp_pt_end(run, before) > flp_pt_start(run, call))
         flp_pt_follow(run, call, before, kind);
 }
@@ -95,7 +96,7 @@ static void take_work(struct flp_pt_device *device, uint32_t row)
         if (flp_pt_track(run, awaited[i]) != flp_pt_track(run, row))
             flp_pt_follow(run, row, awaited[i], FLP_LINK_ORDER);
     flp_pt_infer_order(device, caller, index, row);
-    if (caller && run->nodes.at[row].category == FLP_PT_COPY)
+    if (caller && flp_pt_category_of(run, row) == FLP_PT_COPY)
         await_copy(device, call, row, device->streams.at[index].last);
     enter(device, index, (struct flp_pt_entry){ run->serials.at[row], row, true });
 }
@@ -151,6 +152,8 @@ static void take_call(struct flp_pt_device *device, uint32_t call, uint32_t even
 {
     struct flp_pt_run *run = device->run;
     const enum flp_pt_meaning meaning = flp_pt_meaning_of(run, call);
+    if (meaning < FLP_PT_DEVICE_SYNC)
+        flp_pt_explain_slow_call(device, call);
     if (meaning < FLP_PT_EVENT_RECORD || meaning == FLP_PT_BLOCKING_COPY)
         return;
     struct flp_pt_caller *caller = caller_of(device, call);
@@ -175,7 +178,7 @@ static uint32_t sync_event_of(const struct flp_pt_run *run, const struct flp_pt_
     if (at + 1 == trace->issued.count)
         return FLP_PT_NONE;
     const uint32_t call = trace->issued.at[at], next = trace->issued.at[at + 1];
-    return run->nodes.at[next].category == FLP_PT_SYNC &&
+    return flp_pt_category_of(run, next) == FLP_PT_SYNC &&
                    run->serials.at[next] == run->serials.at[call]
                ? next
                : FLP_PT_NONE;
@@ -203,9 +206,9 @@ static void survey(struct flp_pt_device *device, const struct flp_pt_trace *trac
     struct flp_pt_run *run = device->run;
     for (size_t i = 0; i < trace->issued.count; i++) {
         const uint32_t row = trace->issued.at[i];
-        device->has_syncs |= run->nodes.at[row].category == FLP_PT_SYNC;
+        device->has_syncs |= flp_pt_category_of(run, row) == FLP_PT_SYNC;
         device->has_wait_calls |= flp_pt_meaning_of(run, row) == FLP_PT_STREAM_WAIT;
-        if (flp_pt_is_on_device(run->nodes.at[row].category))
+        if (flp_pt_is_on_device(flp_pt_category_of(run, row)))
             flp_pt_append(run, &device->by_end, row);
     }
     flp_pt_got(run, flp_sort_rows(device->by_end.at, device->by_end.count, run->te.rows.end));
@@ -219,12 +222,12 @@ void flp_pt_link_streams(struct flp_pt_run *run, const struct flp_pt_trace *trac
     for (size_t i = 0; !run->failed && i < trace->issued.count; i++) {
         const uint32_t row = trace->issued.at[i];
         const struct flp_pt_node *node = &run->nodes.at[row];
-        const uint32_t call = node->category == FLP_PT_CALL ? row : node->parent;
+        const uint32_t call = flp_pt_category_of(run, row) == FLP_PT_CALL ? row : node->parent;
         if (call != FLP_PT_NONE && run->serials.at[row] != FLP_UNKNOWN)
             take_waits(&device, trace, &next_wait, flp_pt_start(run, call));
-        if (node->category == FLP_PT_CALL)
+        if (flp_pt_category_of(run, row) == FLP_PT_CALL)
             take_call(&device, row, sync_event_of(run, trace, i));
-        else if (node->category != FLP_PT_SYNC)
+        else if (flp_pt_category_of(run, row) != FLP_PT_SYNC)
             take_work(&device, row);
     }
     for (size_t i = 0; i < device.streams.count; i++)

@@ -44,6 +44,7 @@ struct flp_pt_device {
     FLP_ARRAY(uint32_t) by_end; /* all the work */
     struct flp_pt_pending pending[FLP_PT_MAX_PENDING]; /* oldest first */
     size_t pending_count;
+    size_t issued;            /* how much work has been entered */
     int64_t unexplained_wait; /* the serial of the last stream wait whose event is not recorded */
     bool has_syncs, has_wait_calls;
 };
@@ -66,6 +67,9 @@ void flp_pt_infer_await(struct flp_pt_device *device, const struct flp_pt_caller
 
 /* Links a call that blocked to the work that ended just before it, if nothing else explains it. */
 void flp_pt_explain_await(struct flp_pt_device *device, uint32_t call);
+
+/* The same for any other call, if the device's queue was so long that it may have been full. */
+void flp_pt_explain_slow_call(struct flp_pt_device *device, uint32_t call);
 
 /* The host knows that this work is done, and so all before it on its stream. */
 void flp_pt_retire(struct flp_pt_device *device, uint32_t row);

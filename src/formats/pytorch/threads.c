@@ -71,7 +71,8 @@ static void gather_points(struct threads *threads, const struct flp_pt_trace *tr
     for (size_t i = 0; i < trace->nodes.count; i++) {
         const uint32_t row = trace->nodes.at[i];
         const struct flp_pt_node *node = &run->nodes.at[row];
-        if (flp_pt_is_on_device(node->category) || run->te.rows.kind[row] != FLP_TE_SPAN)
+        if (flp_pt_is_on_device(flp_pt_category_of(run, row)) ||
+            run->te.rows.kind[row] != FLP_TE_SPAN)
             continue;
         struct thread *thread = thread_of(threads, row);
         if (!thread)
@@ -79,7 +80,7 @@ static void gather_points(struct threads *threads, const struct flp_pt_trace *tr
         close_up_to(run, thread, node->parent);
         flp_pt_append(run, &thread->points, (struct point){ row, false });
         thread->open = row;
-        if (node->category == FLP_PT_OPERATOR && thread->weight++ == 0)
+        if (flp_pt_category_of(run, row) == FLP_PT_OPERATOR && thread->weight++ == 0)
             thread->is_autograd = flp_pt_meaning_of(run, row) == FLP_PT_BACKWARD;
         thread->weight += node->role == FLP_NODE_STEP ? trace->nodes.count : 0;
     }
@@ -123,7 +124,8 @@ static void link_bursts(struct flp_pt_run *run, const struct thread *forward,
             return;
         const struct point resumed = forward->points.at[next];
         at = points_until(run, autograd, time_of(run, resumed));
-        if (points[at - 1].is_end && run->nodes.at[points[at - 1].row].parent == FLP_PT_NONE)
+        if (points[at - 1].is_end && run->nodes.at[points[at - 1].row].parent == FLP_PT_NONE &&
+            may_have_waited(run, resumed))
             wait_for(run, resumed, points[at - 1].row);
     }
 }

@@ -6,11 +6,13 @@
 #define ORDER (FLP_LINK_ORDER | FLP_LINK_INFERRED)
 #define AWAIT (FLP_LINK_AWAIT | FLP_LINK_INFERRED)
 
-#define USUAL_DELAY (10 * FLP_US) /* before a kernel starts or a call returns; it needs no cause   \
-                                   */
+#define USUAL_DELAY                                                                                \
+    (10 * FLP_US) /* before a kernel starts or a call returns; it needs no cause                   \
+                   */
 #define MAX_HANDOVER                                                                               \
     (100 * FLP_US) /* from the end of one stream's work to the start of another's */
 #define MAX_CANDIDATES 16
+#define LONG_QUEUE 512 /* CUDA's holds 1,024 commands, and not all of them are work */
 
 static void drop_pending(struct flp_pt_device *device, size_t at)
 {
@@ -56,7 +58,7 @@ void flp_pt_infer_wait(struct flp_pt_device *device, struct flp_pt_caller *calle
 {
     struct flp_pt_run *run = device->run;
     struct flp_pt_pending *awaited = NULL;
-    if (run->nodes.at[row].category != FLP_PT_CALL) {
+    if (flp_pt_category_of(run, row) != FLP_PT_CALL) {
         caller->in_wait_until = flp_pt_end(run, row);
         if (!device->has_syncs)
             awaited = exchange_awaited(device, flp_pt_talk(run, row)->terms.sequence,
@@ -96,19 +98,18 @@ static int64_t explained_until(const struct flp_pt_run *run, uint32_t row, unsig
     return time;
 }
 
+static size_t count_ended_by(const struct flp_pt_device *device, int64_t time)
+{
+    return flp_count_rows_up_to(device->by_end.at, device->by_end.count, device->run->te.rows.end,
+                                time);
+}
+
 /* The work that was issued before `row` and was the last to end between the two times. */
 static uint32_t last_to_end(const struct flp_pt_device *device, uint32_t row, int64_t after,
                             int64_t until)
 {
     const struct flp_pt_run *run = device->run;
-    size_t end = 0;
-    for (size_t high = device->by_end.count; end < high;) {
-        const size_t middle = end + (high - end) / 2;
-        if (flp_pt_end(run, device->by_end.at[middle]) <= until)
-            end = middle + 1;
-        else
-            high = middle;
-    }
+    size_t end = count_ended_by(device, until);
     for (int seen = 0; end > 0 && seen < MAX_CANDIDATES; seen++) {
         const uint32_t other = device->by_end.at[--end];
         if (flp_pt_end(run, other) <= after)
@@ -158,6 +159,14 @@ void flp_pt_explain_await(struct flp_pt_device *device, uint32_t call)
         flp_pt_retire(device, cause);
 }
 
+void flp_pt_explain_slow_call(struct flp_pt_device *device, uint32_t call)
+{
+    const int64_t start = flp_pt_start(device->run, call);
+    if (flp_pt_end(device->run, call) - start > 2 * USUAL_DELAY &&
+        device->issued >= count_ended_by(device, start) + LONG_QUEUE)
+        flp_pt_explain_await(device, call);
+}
+
 /* NCCL's stream first waits for all that the compute stream has been given. */
 static void take_exchange(struct flp_pt_device *device, struct flp_pt_caller *caller,
                           uint32_t stream, uint32_t row)
@@ -188,7 +197,7 @@ void flp_pt_infer_order(struct flp_pt_device *device, struct flp_pt_caller *call
         honour_waits(device, flp_pt_track(run, node->parent), row, ORDER);
         caller->just_issued = FLP_PT_NONE;
         caller->stream = stream;
-        if (node->category == FLP_PT_KERNEL)
+        if (flp_pt_category_of(run, row) == FLP_PT_KERNEL)
             caller->compute_stream = stream;
     }
     explain_start(device, &device->streams.at[stream], row);

@@ -44,7 +44,7 @@ void flp_te_put_value(struct flp_buffer *args, struct flp_json_value value);
 /* Which members of `args` are wanted. Picking a few is much quicker than taking all. */
 struct flp_te_keys {
     size_t count;
-    struct flp_bytes names[2];
+    struct flp_bytes names[3];
 };
 
 extern const struct flp_te_keys flp_te_all_keys;

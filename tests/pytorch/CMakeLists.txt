@@ -1,0 +1,5 @@
+flowprof_python_test(pytorch_links test_links.py)
+flowprof_python_test(pytorch_exchanges test_exchanges.py)
+flowprof_python_test(pytorch_files test_files.py)
+flowprof_python_test(pytorch_corpus test_corpus.py CASES Small)
+flowprof_python_test(pytorch_corpus_large test_corpus.py CASES Large LABELS heavy)
