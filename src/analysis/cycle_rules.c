@@ -176,9 +176,10 @@ static bool report(struct search *search, const struct frame *cycle, size_t leng
 static bool close_cycle(struct search *search, uint32_t vertex)
 {
     const size_t end = search->path.count;
-    do
-        search->states[search->path.at[--search->path.count].vertex] = SETTLED;
-    while (search->path.at[search->path.count].vertex != vertex);
+    for (uint32_t taken = FLP_NO_NODE; taken != vertex && search->path.count;) {
+        taken = search->path.at[--search->path.count].vertex;
+        search->states[taken] = SETTLED;
+    }
     search->found = true;
     return report(search, &search->path.at[search->path.count], end - search->path.count);
 }

@@ -82,21 +82,10 @@ static void add_facts(struct replay *replay, uint32_t index, struct flp_event ev
     }
 }
 
-static bool is_next_node(const struct replay *replay, const struct flp_event *event)
+/* Links of a newer release pass untouched. */
+static bool is_known_link(const struct flp_event *event)
 {
-    const struct flp_job *job = &replay->repairer->job;
-    return event->kind == FLP_EVENT_NODE && replay->nodes < job->nodes.count &&
-           job->nodes.at[replay->nodes].id == event->value &&
-           job->nodes.at[replay->nodes].track == event->track;
-}
-
-static bool is_next_link(const struct replay *replay, const struct flp_event *event)
-{
-    const struct flp_job *job = &replay->repairer->job;
-    return event->kind == FLP_EVENT_LINK && replay->nodes &&
-           replay->links < flp_job_links_end(job, replay->nodes - 1) &&
-           job->links.at[replay->links].id == event->value &&
-           job->links.at[replay->links].kind == (event->detail & ~(uint32_t)FLP_LINK_INFERRED);
+    return event->kind == FLP_EVENT_LINK && flp_link_kind_of(event->detail) <= FLP_LINK_AWAIT;
 }
 
 /* Such as one that says "unknown", where the fact is now deduced. */
@@ -111,7 +100,7 @@ static bool is_outdated_fact(const struct replay *replay, const struct flp_event
 static void pass(struct replay *replay, const struct flp_event *event)
 {
     const struct flp_job *job = &replay->repairer->job;
-    if (is_next_link(replay, event) && replay->flaws[replay->links++] != FLP_LINK_SOUND) {
+    if (is_known_link(event) && replay->flaws[replay->links++] != FLP_LINK_SOUND) {
         flp_report_link(job, replay->nodes - 1, &job->links.at[replay->links - 1],
                         &dropped_links[replay->flaws[replay->links - 1]], replay->repairer->mended);
         return;
@@ -119,10 +108,9 @@ static void pass(struct replay *replay, const struct flp_event *event)
     if (is_outdated_fact(replay, event))
         return;
     replay->batch[replay->batched++] = *event;
-    if (!is_next_node(replay, event))
+    if (event->kind != FLP_EVENT_NODE)
         return;
     const uint32_t node = replay->nodes++;
-    replay->links = job->nodes.at[node].first_link;
     renumber(replay, node, &replay->batch[replay->batched - 1]);
     if (job->nodes.at[node].exchange != FLP_NO_NODE)
         add_facts(replay, job->nodes.at[node].exchange, *event);
@@ -158,17 +146,29 @@ enum flp_status flp_repairer_finish(struct flp_repairer *repairer, struct flp_er
     return status == FLP_OK && repairer->mended->failed ? flp_fail_memory(err) : status;
 }
 
+/* A node or a link that belongs to no span is not kept, so that the replay can count them off. */
+static enum flp_status hold(struct flp_repairer *repairer, const struct flp_event *event,
+                            struct flp_error *err)
+{
+    struct flp_job *job = &repairer->job;
+    const size_t before = job->nodes.count + job->links.count;
+    const enum flp_status status = flp_consume(&job->consumer, event, 1, err);
+    const bool is_void = (event->kind == FLP_EVENT_NODE || is_known_link(event)) &&
+                         job->nodes.count + job->links.count == before;
+    return status != FLP_OK || is_void || flp_spool_add(&repairer->spool, event)
+               ? status
+               : flp_fail_memory(err);
+}
+
 static enum flp_status hand_on(struct flp_repairer *repairer, const struct flp_event *events,
                                size_t count, struct flp_error *err)
 {
-    if (count == 0)
-        return FLP_OK;
-    if (!repairer->spool.bytes.size && !flp_catalog_is_execution(repairer->job.catalog))
+    if (count && !flp_catalog_is_execution(repairer->job.catalog))
         return flp_consume(repairer->next, events, count, err);
-    for (size_t i = 0; i < count; i++)
-        if (!flp_spool_add(&repairer->spool, &events[i]))
-            return flp_fail_memory(err);
-    return flp_consume(&repairer->job.consumer, events, count, err);
+    enum flp_status status = FLP_OK;
+    for (size_t i = 0; status == FLP_OK && i < count; i++)
+        status = hold(repairer, &events[i], err);
+    return status;
 }
 
 static enum flp_status on_events(struct flp_consumer *self, const struct flp_event *events,

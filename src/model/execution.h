@@ -36,6 +36,12 @@ enum flp_link_kind {
     FLP_LINK_INFERRED = 128, /* added to a kind that the input suggests but does not record */
 };
 
+/* From the detail of FLP_EVENT_LINK. */
+static inline uint32_t flp_link_kind_of(uint32_t detail)
+{
+    return detail & ~(uint32_t)FLP_LINK_INFERRED;
+}
+
 /* Of an exchange. A fact that is not told is unknown. */
 enum flp_fact {
     FLP_FACT_OPERATION = 0, /* enum flp_operation */

@@ -11,6 +11,7 @@ struct flp_job_track {
     uint32_t described;     /* the node that links and facts are about */
     struct flp_event begun; /* the span that may become a node; of kind 0 if there is none */
     int64_t latest;
+    bool had_instant; /* as its latest event, but for attributes */
     bool in_use;
 };
 
@@ -95,7 +96,7 @@ static bool add_node(struct flp_job *job, struct flp_job_track *track,
 
 static bool add_link(struct flp_job *job, const struct flp_event *event)
 {
-    const uint32_t kind = event->detail & ~(uint32_t)FLP_LINK_INFERRED;
+    const uint32_t kind = flp_link_kind_of(event->detail);
     if (kind > FLP_LINK_AWAIT)
         return true; /* from a newer release */
     struct flp_link *link = flp_array_push(&job->links);
@@ -242,6 +243,8 @@ static enum flp_status take_events(struct flp_consumer *self, const struct flp_e
         if (!track || !apply(job, track, event))
             return flp_fail_memory(err);
         track->latest = event->time;
+        if (event->kind != FLP_EVENT_ATTRIBUTE)
+            track->had_instant = event->kind == FLP_EVENT_INSTANT;
     }
     return FLP_OK;
 }
@@ -355,14 +358,18 @@ uint32_t flp_job_find_rank(const struct flp_job *job, uint64_t rank)
     return found ? (uint32_t)(found - job->ranks.at) : FLP_NO_NODE;
 }
 
-uint32_t flp_job_current_node(const struct flp_job *job, uint32_t track)
+uint32_t flp_job_owner_of(const struct flp_job *job, const struct flp_event *attribute)
 {
-    const struct flp_job_track *state = track < job->tracks.count ? &job->tracks.at[track] : NULL;
-    if (!state || !state->in_use || state->begun.kind)
+    if (attribute->track >= job->tracks.count)
         return FLP_NO_NODE;
-    if (state->described != FLP_NO_NODE)
-        return state->described;
-    return state->open.count ? state->open.at[state->open.count - 1] : FLP_NO_NODE;
+    const struct flp_job_track *track = &job->tracks.at[attribute->track];
+    const bool follows_at_once = track->latest == attribute->time;
+    if (!track->in_use || (follows_at_once && (track->begun.kind || track->had_instant)))
+        return FLP_NO_NODE;
+    if (follows_at_once && track->described != FLP_NO_NODE &&
+        job->nodes.at[track->described].start == attribute->time)
+        return track->described;
+    return track->open.count ? track->open.at[track->open.count - 1] : FLP_NO_NODE;
 }
 
 const char *flp_exchange_lack(const struct flp_exchange *exchange)

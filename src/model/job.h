@@ -72,8 +72,8 @@ uint32_t flp_job_find_rank(const struct flp_job *job, uint64_t rank);
 /* As the trace states it, or else one more than its highest rank. */
 uint32_t flp_job_world_size(const struct flp_job *job);
 
-/* While it is fed: the node that an attribute on the track would be of, or FLP_NO_NODE. */
-uint32_t flp_job_current_node(const struct flp_job *job, uint32_t track);
+/* While it is fed: the node that the next event, an attribute, is of; or FLP_NO_NODE. */
+uint32_t flp_job_owner_of(const struct flp_job *job, const struct flp_event *attribute);
 
 /* `fact` is an enum flp_fact. A group's value is its key. */
 void flp_exchange_learn(struct flp_exchange *exchange, uint32_t fact, int64_t value);

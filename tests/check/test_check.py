@@ -135,8 +135,8 @@ class Ranks(graphs.Case):
         def rank(peer):
             return [receive(1, peer), send(2, peer, [1])]
         self.assertEqual(self.check(self.save(rank(1), rank(0))), {"deadlock": 1})
-        self.assertEqual(self.examples("deadlock"),
-                         ["1 `recv` -> rank 1: 2 `send` -> 1 `recv` -> rank 0: 2 `send` -> 1 `recv`"])
+        self.assertEqual(self.examples("deadlock"), [
+            "1 `recv` -> rank 1: 2 `send` -> 1 `recv` -> rank 0: 2 `send` -> 1 `recv`"])
         self.assertEqual(self.check(self.save([send(1, 1), receive(2, 1, [1])],
                                               [send(1, 0), receive(2, 0, [1])])), {})
 
@@ -181,7 +181,8 @@ class Attributes(graphs.Case):
                 self.assertRegex(self.examples(rule)[0], said)
 
     def test_what_no_consumer_reads_is_no_finding(self):
-        self.save([send(1, 1, comm_type=55, comm_src=0), Node(2, "é\ufffd", attrs={"pg_name": "x"})],
+        self.save([send(1, 1, comm_type=55, comm_src=0),
+                   Node(2, "é\ufffd", attrs={"pg_name": "x"})],
                   [receive(1, 0, tid=Member(graphs.STRING, "main"))])
         self.assertEqual(self.check(self.input), {})
 

@@ -76,6 +76,19 @@ class Jobs(Case):
                          [(5000, 6000), (20000, 22000)])
         self.assertEqual(graphs.longest_path(nodes), 22000)
 
+    def test_attributes_go_to_the_node_they_are_of(self):
+        trace = Trace()
+        trace.metadata["flowprof.execution"] = "recorded"
+        a = trace.thread("a").begin(1, "outer").emit(1, "node", value=1)
+        for time, kind, key in ((1, None, "first"), (2, "instant", "stray"), (3, None, "second"),
+                                (4, "untimed", "unowned"), (5, None, "third")):
+            if kind:
+                a.emit(time, kind, "mark")
+            a.emit(time, "attribute", key, value=time, subject_kind=KEY)
+        a.end(6)
+        ((node,),) = self.export(trace)
+        self.assertEqual(list(node.attrs)[2:], ["first", "second", "third"])
+
     def test_rounding_does_not_add_up(self):
         job = Job()
         host = job.lane(0, "main")

@@ -50,7 +50,7 @@ static void feed(struct flp_consumer *out, struct flp_cursor input)
     for (const uint8_t *at; (at = flp_take_bytes(&input, EVENT_BYTES).data) && !input.overrun;) {
         event = (struct flp_event){
             .kind = at[0] % 32,
-            .time = event.time + at[1] % 4 * 700,
+            .time = event.time + at[1] % 4 * INT64_C(700),
             .track = at[1] / 4 % (TRACKS + 1),
             .subject = at[2] % (NAMES + 1),
             .item = at[3] % IDS,

@@ -251,7 +251,7 @@ static enum flp_status on_events(struct flp_consumer *base, const struct flp_eve
             status = flp_consume(&self->job.consumer, events + first, end - first, err);
         if (end < count)
             flp_et_add_note(&self->graph.notes, self->job.catalog,
-                            flp_job_current_node(&self->job, events[end].track), &events[end]);
+                            flp_job_owner_of(&self->job, &events[end]), &events[end]);
     }
     return status;
 }
