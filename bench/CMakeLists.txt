@@ -10,6 +10,7 @@ add_bench_program(spans_counter)
 add_bench_program(spans_flowprof flowprof)
 add_bench_program(paced flowprof)
 add_bench_program(stages flowprof Threads::Threads m)
+add_bench_program(chain flowprof Threads::Threads m)
 add_bench_program(synthesize flowprof-core)
 
 pkg_check_modules(LTTNG_UST IMPORTED_TARGET lttng-ust>=2.13)

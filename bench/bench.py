@@ -9,7 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+<<<<<<< HEAD
 from groups import analysis, chakra, gstreamer, rate, size, spans, trace_event
+=======
+from groups import analysis, gstreamer, rate, size, spans, trace_event, whatif
+>>>>>>> da1839e (Add whatif: predict a change by simulating the recording)
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench
@@ -21,6 +25,8 @@ GROUPS = {
     "gstreamer": gstreamer.measure,
     "summary": analysis.measure_summary,
     "why": analysis.measure_why,
+    "whatif": whatif.measure_speed,
+    "predictions": whatif.measure_accuracy,
     "json": trace_event.measure,
     "chakra": chakra.measure,
 }

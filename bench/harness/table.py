@@ -27,12 +27,15 @@ def cells(row: Row) -> tuple[str, ...]:
             f"{low} to {high}" if low != high else "", target(row), row.verdict)
 
 
-def render(rows: list[Row]) -> str:
-    body = [cells(row) for row in rows]
-    widths = [max(map(len, column)) for column in zip(HEADINGS, *body)]
+def lay_out(headings: tuple[str, ...], body: list[tuple[str, ...]]) -> str:
+    widths = [max(map(len, column)) for column in zip(headings, *body)]
     rule = tuple("-" * width for width in widths)
-    lines = ["| " + " | ".join(map(str.ljust, line, widths)) + " |"
-             for line in (HEADINGS, rule, *body)]
+    return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |"
+                     for line in (headings, rule, *body))
+
+
+def render(rows: list[Row]) -> str:
+    lines = [lay_out(HEADINGS, [cells(row) for row in rows])]
     reasons = dict.fromkeys(row.figure.why_unknown for row in rows if row.figure.why_unknown)
     if reasons:
         lines += ["", "Unknown because:", *(f"- {reason}" for reason in reasons)]

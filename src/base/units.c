@@ -75,3 +75,14 @@ struct flp_shown flp_show_percent(double share)
     snprintf(shown.text, sizeof shown.text, "%.0f%%", share * 100);
     return shown;
 }
+
+struct flp_shown flp_show_change(double share)
+{
+    if (!(fabs(share) < 1e12))
+        return unknown;
+    if (fabs(share) < 0.0005)
+        return (struct flp_shown){ "0%" };
+    struct flp_shown shown;
+    snprintf(shown.text, sizeof shown.text, "%+.*f%%", fabs(share) < 0.0995, share * 100);
+    return shown;
+}

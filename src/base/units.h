@@ -13,6 +13,7 @@ struct flp_shown flp_show_ns(int64_t ns);        /* "20.1 ms" */
 struct flp_shown flp_show_count(uint64_t count); /* "12,345" */
 struct flp_shown flp_show_number(double number); /* "29.9", "1,250" */
 struct flp_shown flp_show_percent(double share); /* "82%", "<1%" */
+struct flp_shown flp_show_change(double share);  /* "+42%", "-0.3%" */
 struct flp_shown flp_show_bytes(uint64_t bytes); /* "1.20 MB" */
 
 /* "s" unless the count is 1. */

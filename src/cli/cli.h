@@ -21,8 +21,14 @@ struct cli_command {
     void (*print_more_help)(void); /* may be NULL */
 };
 
-extern const struct cli_command cli_record, cli_summary, cli_why, cli_ranks, cli_resources,
-    cli_check, cli_convert;
+extern const struct cli_command cli_record;
+extern const struct cli_command cli_summary;
+extern const struct cli_command cli_why;
+extern const struct cli_command cli_whatif;
+extern const struct cli_command cli_ranks;
+extern const struct cli_command cli_resources;
+extern const struct cli_command cli_check;
+extern const struct cli_command cli_convert;
 
 /* One line on stderr, safe whatever the arguments hold. */
 void cli_warn(const char *format, ...) FLP_PRINTF(1, 2);

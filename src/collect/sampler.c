@@ -1,5 +1,7 @@
 #include "collect/sampler.h"
 
+#include "model/features.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,24 +27,50 @@ static enum flp_status on_events(struct flp_consumer *self, const struct flp_eve
     return sampler->next->events(sampler->next, events, count, err);
 }
 
+/* Reads the two numbers that a small file begins with. Either is 0 if it is not there. */
+static void read_pair(const char *path, uint64_t *first, uint64_t *second)
+{
+    char text[96] = "", *rest;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0 && read(fd, text, sizeof text - 1) < 0)
+        text[0] = '\0';
+    if (fd >= 0)
+        close(fd);
+    *first = strtoull(text, &rest, 10);
+    *second = strtoull(rest, NULL, 10);
+}
+
 /* Not known if the thread has gone, or the kernel keeps no such figures. */
 static struct flp_scheduler_sample read_sample(const struct flp_track *track, int64_t time)
 {
-    char path[64], text[96] = "";
+    char path[64];
     snprintf(path, sizeof path, "/proc/%" PRIu64 "/task/%" PRIu64 "/schedstat", track->pid,
              track->tid);
     struct flp_scheduler_sample sample = { .time = time };
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return sample;
-    if (read(fd, text, sizeof text - 1) > 0) {
-        char *rest;
-        sample.running_ns = strtoull(text, &rest, 10);
-        sample.ready_ns = strtoull(rest, NULL, 10);
-        sample.known = sample.running_ns > 0;
-    }
-    close(fd);
+    read_pair(path, &sample.running_ns, &sample.ready_ns);
+    sample.known = sample.running_ns > 0;
     return sample;
+}
+
+/* A container may have less CPU time than its cores would give. */
+static enum flp_status note_cores(struct flp_sampler *sampler, const struct flp_track *track,
+                                  struct flp_error *err)
+{
+    cpu_set_t allowed;
+    const int before = CPU_COUNT(&sampler->cores);
+    if (track->tid == 0 || sched_getaffinity((pid_t)track->tid, sizeof allowed, &allowed) != 0)
+        return FLP_OK;
+    CPU_OR(&sampler->cores, &sampler->cores, &allowed);
+    uint64_t cores = (uint64_t)CPU_COUNT(&sampler->cores), quota, period;
+    if (cores == (uint64_t)before)
+        return FLP_OK;
+    read_pair("/sys/fs/cgroup/cpu.max", &quota, &period);
+    if (quota && period)
+        cores = FLP_MIN(cores, (quota + period - 1) / period);
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, cores);
+    return flp_catalog_set_metadata(sampler->catalog, flp_bytes_of(FLP_FEATURE_CORES),
+                                    flp_bytes_of(text), err);
 }
 
 static enum flp_status sample_track(struct flp_sampler *sampler, uint32_t track, int64_t time,
@@ -51,8 +79,10 @@ static enum flp_status sample_track(struct flp_sampler *sampler, uint32_t track,
     const struct flp_scheduler_sample before = sampler->latest.at[track];
     const struct flp_scheduler_sample now = read_sample(&sampler->catalog->tracks.at[track], time);
     sampler->latest.at[track] = now;
-    if (!now.known)
-        return FLP_OK;
+    const enum flp_status status =
+        before.time ? FLP_OK : note_cores(sampler, &sampler->catalog->tracks.at[track], err);
+    if (status != FLP_OK || !now.known)
+        return status;
     struct flp_event event = { .time = time, .track = track, .kind = FLP_EVENT_SCHEDULED };
     if (before.known && now.running_ns >= before.running_ns && now.ready_ns >= before.ready_ns) {
         event.value = now.ready_ns - before.ready_ns;
@@ -71,7 +101,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
     return status == FLP_OK ? flp_consume_watermark(sampler->next, time, err) : status;
 }
 
-void flp_sampler_init(struct flp_sampler *sampler, const struct flp_catalog *catalog,
+void flp_sampler_init(struct flp_sampler *sampler, struct flp_catalog *catalog,
                       struct flp_consumer *next)
 {
     *sampler = (struct flp_sampler){ .consumer = { .events = on_events, .watermark = on_watermark },

@@ -1,10 +1,13 @@
-/* A filter that adds the scheduler's statistics of the threads whose events pass through it.
- * It reads one thread's per round, so its cost does not grow with their number. */
+/* A filter that adds the scheduler's statistics of the threads whose events pass through it, and
+ * notes how many cores they have. It reads one thread's per round, so its cost does not grow with
+ * their number. */
 #ifndef FLP_COLLECT_SAMPLER_H
 #define FLP_COLLECT_SAMPLER_H
 
 #include "model/catalog.h"
 #include "model/consumer.h"
+
+#include <sched.h>
 
 struct flp_scheduler_sample {
     int64_t time; /* 0 before the first */
@@ -15,12 +18,13 @@ struct flp_scheduler_sample {
 struct flp_sampler {
     struct flp_consumer consumer;
     struct flp_consumer *next;
-    const struct flp_catalog *catalog;
+    struct flp_catalog *catalog;
+    cpu_set_t cores;                               /* that any of the threads may use */
     FLP_ARRAY(struct flp_scheduler_sample) latest; /* by track */
     uint32_t stalest; /* of the tracks heard from in this round, or 0 */
 };
 
-void flp_sampler_init(struct flp_sampler *sampler, const struct flp_catalog *catalog,
+void flp_sampler_init(struct flp_sampler *sampler, struct flp_catalog *catalog,
                       struct flp_consumer *next);
 void flp_sampler_free(struct flp_sampler *sampler);
 

@@ -4,6 +4,7 @@
 
 #define FLP_FEATURE_VERSION "flowprof.version"
 #define FLP_FEATURE_CLOCK "flowprof.clock"                 /* "counter" or "monotonic" */
+#define FLP_FEATURE_CORES "flowprof.cores"                 /* how many its threads were allowed */
 #define FLP_FEATURE_NAMES_REFUSED "flowprof.names_refused" /* for want of room in the table */
 
 #define FLP_FEATURE_WAITS "flowprof.waits" /* "unmarked" where spans may include waiting */

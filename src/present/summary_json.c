@@ -84,12 +84,12 @@ static void write_path(struct flp_json *json, const struct flp_path_row *row,
     flp_json_close(json, '}');
 }
 
-void flp_drops_write_json(struct flp_json *json, const struct flp_summary *summary,
+void flp_drops_write_json(struct flp_json *json, const struct flp_drop_row *drops, size_t count,
                           const struct flp_view *view)
 {
     flp_json_open(json, "drops", '[');
-    for (size_t i = 0; i < summary->drops.count; i++) {
-        const struct flp_drop_row *row = &summary->drops.at[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct flp_drop_row *row = &drops[i];
         flp_json_open(json, NULL, '{');
         flp_json_text(json, "where", flp_view_label(view, row->where));
         flp_json_text(json, "reason", flp_drop_reason_name(row->reason));
@@ -168,7 +168,7 @@ static void write_tables(struct flp_json *json, const struct flp_summary *summar
         if (flp_view_shows_source(view, summary->paths.at[i].source))
             write_path(json, &summary->paths.at[i], view);
     flp_json_close(json, ']');
-    flp_drops_write_json(json, summary, view);
+    flp_drops_write_json(json, summary->drops.at, summary->drops.count, view);
     flp_json_open(json, "threads", '[');
     for (size_t i = 0; i < summary->threads.count; i++)
         write_thread(json, &summary->threads.at[i], view);

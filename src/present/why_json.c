@@ -200,7 +200,7 @@ void flp_why_write_json(FILE *out, const struct flp_why *why, const struct flp_j
     flp_json_figure(&json, "deadline_ns", why->deadline ? why->deadline : FLP_UNKNOWN);
     write_throttles(&json, why, view);
     write_repeats(&json, why, view);
-    flp_drops_write_json(&json, &why->summary, view);
+    flp_drops_write_json(&json, why->summary.drops.at, why->summary.drops.count, view);
     write_cpu(&json, why, view);
     flp_json_figure(&json, "lost_events",
                     flp_view_lost_events(view, why->summary.health.lost_events));

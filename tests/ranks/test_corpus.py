@@ -57,8 +57,11 @@ class Corpus(Case):
         self.assertBetween(step["step_ns"], stated * 1000, stated * 1010)
         self.assertEqual(sum(cause["total_ns"] for cause in path["causes"]), step["step_ns"])
         self.assertLess(path["parts_ns"]["unknown"], 0.01 * step["step_ns"])
-        by_share = sorted(path["ranks"], key=lambda row: -row["total_ns"])
-        self.assertEqual({row["rank"] for row in by_share[:2]}, {0, 6})
+
+    def test_a_rank_that_only_waits_ends_a_path_through_the_stragglers(self):
+        path, = self.result("why", MEGATRON, "--rank", "4")["paths"]
+        on_stragglers = sum(row["total_ns"] for row in path["ranks"] if row["rank"] in (0, 6))
+        self.assertGreater(on_stragglers, 0.8 * path["latency_total_ns"])
 
     def test_a_missing_rank_is_named(self):
         result = self.result("ranks", *(MEGATRON / f"kineto.{rank}.json.gz" for rank in range(7)))

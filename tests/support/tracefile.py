@@ -175,7 +175,7 @@ class Trace:
     def __init__(self):
         self.events, self.names, self.tracks = [], {}, {}
         self.sources, self.back_edges, self.leads_to = set(), set(), {}
-        self.places, self.metadata = {}, {}
+        self.places, self.metadata, self.bounds = {}, {}, {}
 
     def declare(self, name, kind=STAGE):
         if name is None:
@@ -189,7 +189,7 @@ class Trace:
         names = b"".join(
             row(name_id, kind, name.rpartition(":")[2], name.rpartition(":")[0], "",
                 (name in self.sources) + 2 * (name in self.back_edges), 0,
-                self.declare(self.leads_to.get(name)), *[0] * 4)
+                self.declare(self.leads_to.get(name)), *self.bounds.get(name, (0, 0)), 0, 0)
             for name, (name_id, kind) in self.names.items())
         tracks = b"".join(row(track, 1, track, name, "test", *self.places.get(name, ()))
                           for name, track in self.tracks.items())

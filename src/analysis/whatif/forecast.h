@@ -1,0 +1,68 @@
+/* What a change would gain, for a pipeline or a job, beside how well the unchanged replay fits. */
+#ifndef FLP_ANALYSIS_WHATIF_FORECAST_H
+#define FLP_ANALYSIS_WHATIF_FORECAST_H
+
+#include "analysis/whatif/change.h"
+#include "analysis/whatif/outcome.h"
+#include "base/error.h"
+
+/* Reasons to trust a forecast less. Each is 0 or false where it does not apply. */
+struct flp_doubts {
+    uint64_t lost_events, untimed_calls;
+    bool was_saturated,
+        would_saturate;       /* threads wait for cores, in the recording; after the change */
+    bool has_rivals;          /* they waited for cores that something unrecorded had */
+    bool lacks_cpu_time;      /* and the change depends on it */
+    bool has_coarse_cpu_time; /* known only by thread, where cores are short */
+    bool is_stuck;
+    double contention; /* waits for locks and pools, as a share of all work */
+    uint32_t late_dropper, offloaded_stage;
+    uint32_t asleep_stage;   /* gets more threads, but works where the trace cannot see */
+    uint32_t undated_source; /* is paced, fell behind, and has no due times */
+    uint32_t bundled_source; /* its copies meet in a join, whose work stays the same */
+    uint32_t swollen_stream;
+    uint64_t swollen_to;
+    /* Of a job: */
+    uint64_t unmet_exchanges; /* keep their recorded lengths, waiting and all */
+    uint64_t broken_links;    /* to get out of cycles */
+};
+
+#define FLP_GAIN_POINTS 7
+
+struct flp_gain_point {
+    double factor, fps, latency_ns;
+};
+
+struct flp_gain {
+    struct flp_change target;                     /* a speed-up, whose factor means nothing */
+    struct flp_gain_point curve[FLP_GAIN_POINTS]; /* from 1 to as good as infinite */
+    bool raises_rate, lowers_latency;
+    double stops_at; /* the factor that brings nearly all of the rate's gain, or else of the
+                        latency's; NAN if gains go on */
+    uint32_t next_bottleneck;
+};
+
+struct flp_forecast {
+    struct flp_run_figures recorded, replayed, predicted;
+    struct flp_discrepancy replay_error;
+    struct flp_doubts doubts;
+    FLP_ARRAY(struct flp_gain) gains; /* the best first, if no change was asked for */
+};
+
+/* Embed it as the first member. `doubts` may be NULL. Free the figures even after a failure. */
+struct flp_predictor {
+    enum flp_status (*predict)(const struct flp_predictor *self, struct flp_changes changes,
+                               struct flp_run_figures *out, struct flp_doubts *doubts,
+                               struct flp_error *err);
+};
+
+/* With `recorded` and `replayed` filled in, does the rest: predicts the changes or, if there are
+ * none, ranks what speeding up each of the `targets` would gain. */
+enum flp_status flp_forecast_complete(struct flp_forecast *forecast,
+                                      const struct flp_predictor *predictor,
+                                      struct flp_changes changes, struct flp_changes targets,
+                                      struct flp_error *err);
+
+void flp_forecast_free(struct flp_forecast *forecast);
+
+#endif

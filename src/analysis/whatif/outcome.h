@@ -1,0 +1,44 @@
+/* How a run went, or would go. */
+#ifndef FLP_ANALYSIS_WHATIF_OUTCOME_H
+#define FLP_ANALYSIS_WHATIF_OUTCOME_H
+
+#include "analysis/summary.h"
+
+/* The replay is off beyond these shares, and for latency also beyond the length. */
+#define FLP_RATE_TOLERANCE 0.03
+#define FLP_LATENCY_TOLERANCE 0.05
+#define FLP_LATENCY_TOLERANCE_NS (100 * FLP_US)
+
+/* A job has one path, with no source or sink, whose items are its steps. */
+struct flp_run_figures {
+    int64_t duration_ns;
+    FLP_ARRAY(struct flp_path_row) paths;
+    FLP_ARRAY(struct flp_drop_row) drops;
+    uint32_t bottleneck; /* a stage, or 0 */
+    bool keeps_up;       /* it is paced, and on schedule */
+    double cpu_cores;    /* how many it keeps busy on average; NAN if that is unknown */
+};
+
+/* How far one outcome is from another, as shares, on the paths that are furthest off. */
+struct flp_discrepancy {
+    double fps, latency; /* NAN if there is nothing to compare */
+    bool is_notable;
+};
+
+/* Takes over the summary's paths and drops. */
+void flp_figures_of_summary(struct flp_run_figures *out, struct flp_summary *summary);
+void flp_figures_free(struct flp_run_figures *outcome);
+
+/* NULL if it has none like that. */
+const struct flp_path_row *flp_figures_path(const struct flp_run_figures *outcome,
+                                            const struct flp_path_row *like);
+
+struct flp_discrepancy flp_figures_compare(const struct flp_run_figures *outcome,
+                                           const struct flp_run_figures *truth);
+
+/* One figure for each, to rank changes by: the paths' rates summed, and their median latencies
+ * weighted by items. NAN without any. */
+double flp_figures_fps(const struct flp_run_figures *outcome);
+double flp_figures_latency(const struct flp_run_figures *outcome);
+
+#endif

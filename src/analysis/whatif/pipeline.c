@@ -1,0 +1,254 @@
+#include "analysis/whatif/pipeline.h"
+
+#include "analysis/whatif/play.h"
+
+#include <stdlib.h>
+
+#define MAX_STAGES_RANKED 12
+#define LEAST_WORK_RANKED 0.01 /* beside the stage with the most */
+
+/* Threads that wait for a core this long, beside their time on one, are short of cores. */
+#define SATURATED 0.15
+/* A replay that waits less than this, beside the recording, does not explain its waiting. */
+#define EXPLAINS_WAITING 0.4
+#define NOTABLE_CONTENTION 0.05
+#define MOSTLY 0.5
+
+struct pipeline {
+    struct flp_predictor predictor;
+    const struct flp_script *script;
+    bool frees_preempted;
+};
+
+static enum flp_status on_events(struct flp_consumer *self, const struct flp_event *events,
+                                 size_t count, struct flp_error *err)
+{
+    struct flp_forecaster *forecaster = (struct flp_forecaster *)self;
+    struct flp_consumer *first = &forecaster->summarizer.consumer,
+                        *second = &forecaster->scribe.consumer;
+    const enum flp_status status = first->events(first, events, count, err);
+    return status == FLP_OK ? second->events(second, events, count, err) : status;
+}
+
+static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, struct flp_error *err)
+{
+    struct flp_forecaster *forecaster = (struct flp_forecaster *)self;
+    const enum flp_status status =
+        flp_consume_watermark(&forecaster->summarizer.consumer, time, err);
+    return status == FLP_OK ? flp_consume_watermark(&forecaster->scribe.consumer, time, err)
+                            : status;
+}
+
+void flp_forecaster_init(struct flp_forecaster *forecaster, const struct flp_catalog *catalog)
+{
+    forecaster->consumer = (struct flp_consumer){ on_events, on_watermark, true };
+    flp_sequence_init(&forecaster->input, &forecaster->consumer);
+    flp_summarizer_init(&forecaster->summarizer, catalog);
+    flp_scribe_init(&forecaster->scribe, catalog);
+}
+
+void flp_forecaster_free(struct flp_forecaster *forecaster)
+{
+    flp_summarizer_free(&forecaster->summarizer);
+    flp_scribe_free(&forecaster->scribe);
+}
+
+static enum flp_status summarize(struct flp_summarizer *summarizer, struct flp_run_figures *out,
+                                 uint64_t *lost_events, struct flp_error *err)
+{
+    struct flp_summary summary = { 0 };
+    const enum flp_status status = flp_summarizer_finish(summarizer, &summary, err);
+    if (status == FLP_OK)
+        flp_figures_of_summary(out, &summary);
+    if (lost_events)
+        *lost_events = summary.health.lost_events + summary.health.gap_open;
+    flp_summary_free(&summary);
+    return status;
+}
+
+/* The play's tracks are its workers, so its summarizer gets a catalog with tracks of their own. */
+static enum flp_status stage_play(const struct pipeline *pipeline, const struct flp_cast *cast,
+                                  struct flp_run_figures *out, struct flp_play_report *report,
+                                  struct flp_error *err)
+{
+    const struct flp_script *script = pipeline->script;
+    struct flp_catalog catalog = *script->catalog;
+    catalog.tracks.count = flp_play_tracks(script, cast);
+    catalog.tracks.at = calloc(catalog.tracks.count, sizeof *catalog.tracks.at);
+    if (!catalog.tracks.at)
+        return flp_fail_memory(err);
+    for (size_t i = 0; i < catalog.tracks.count; i++)
+        catalog.tracks.at[i] = script->catalog->tracks.at[0];
+    struct flp_summarizer summarizer;
+    flp_summarizer_init(&summarizer, &catalog);
+    enum flp_status status =
+        flp_play(script, cast, pipeline->frees_preempted, &summarizer.consumer, report, err);
+    if (status == FLP_OK)
+        status = summarize(&summarizer, out, NULL, err);
+    if (status == FLP_OK && script->cpu_known_ns >= script->work_ns / 2 && script->work_ns)
+        out->cpu_cores = flp_ratio((uint64_t)report->running_ns, (uint64_t)out->duration_ns);
+    flp_summarizer_free(&summarizer);
+    free(catalog.tracks.at);
+    return status;
+}
+
+static double waiting_for_cores(int64_t ready_ns, int64_t running_ns)
+{
+    return running_ns > 0 ? (double)ready_ns / (double)running_ns : 0;
+}
+
+static bool is_mostly_asleep(const struct flp_script *script, uint32_t stage)
+{
+    const struct flp_script_stage *use = &script->stages.at[stage];
+    return script->cpu_known_ns && (double)use->cpu_ns < MOSTLY * (double)use->work_ns &&
+           (double)use->work_ns >= NOTABLE_CONTENTION * (double)script->work_ns;
+}
+
+/* Of the work that more threads now do at once. */
+static uint32_t find_asleep_stage(const struct flp_script *script, const struct flp_cast *cast)
+{
+    for (uint32_t stage = 1; stage < script->stages.count; stage++)
+        for (size_t i = 0; is_mostly_asleep(script, stage) && i < script->actors.count; i++)
+            if (cast->actors[i].workers * cast->actors[i].copies > 1 &&
+                flp_actor_runs(&script->actors.at[i], stage))
+                return stage;
+    return 0;
+}
+
+static bool meets_its_copies(const struct flp_script *script, const struct flp_cast *cast)
+{
+    for (size_t i = 0; i < script->actors.count; i++) {
+        const struct flp_actor *actor = &script->actors.at[i];
+        for (size_t lane = 1; actor->joins && lane < actor->lanes.count; lane++)
+            if (cast->channels[actor->lanes.at[lane].channel].feeders > 1)
+                return true;
+    }
+    return false;
+}
+
+static void doubt_changes(struct flp_doubts *doubts, const struct flp_script *script,
+                          const struct flp_cast *cast, struct flp_changes changes)
+{
+    const bool knows_cpu = script->cpu_known_ns >= script->work_ns / 2 && cast->cores;
+    for (size_t i = 0; i < changes.count; i++) {
+        const enum flp_change_kind kind = changes.at[i].kind;
+        doubts->lacks_cpu_time |=
+            !knows_cpu &&
+            (kind == FLP_CHANGE_CORES || kind == FLP_CHANGE_WORKERS || kind == FLP_CHANGE_COPIES);
+        if (kind == FLP_CHANGE_COPIES && meets_its_copies(script, cast))
+            doubts->bundled_source = changes.at[i].subject;
+    }
+    doubts->asleep_stage = find_asleep_stage(script, cast);
+}
+
+static void doubt_script(struct flp_doubts *doubts, const struct flp_script *script)
+{
+    const double contention = flp_ratio((uint64_t)script->contention_ns, (uint64_t)script->work_ns);
+    doubts->contention = contention >= NOTABLE_CONTENTION ? contention : 0;
+    doubts->untimed_calls = script->untimed_calls;
+    doubts->was_saturated = waiting_for_cores(script->ready_ns, script->running_ns) >= SATURATED;
+    for (uint32_t i = 1; i < script->stages.count; i++) {
+        const struct flp_script_stage *stage = &script->stages.at[i];
+        if (stage->late_drops)
+            doubts->late_dropper = i;
+        if (stage->is_offloaded)
+            doubts->offloaded_stage = i;
+        if (!stage->has_due_times && stage->scheduled_births &&
+            (double)stage->scheduled_births < (1 - NOTABLE_CONTENTION) * (double)stage->births - 1)
+            doubts->undated_source = i;
+    }
+}
+
+static void doubt_play(struct flp_doubts *doubts, const struct flp_script *script,
+                       const struct flp_play_report *report)
+{
+    doubts->would_saturate = waiting_for_cores(report->ready_ns, report->running_ns) >= SATURATED;
+    doubts->has_coarse_cpu_time = (doubts->would_saturate || doubts->was_saturated) &&
+                                  script->cpu_sampled_ns < script->work_ns / 2;
+    doubts->is_stuck = report->is_stuck;
+    doubts->swollen_stream = report->swollen_stream;
+    doubts->swollen_to = report->swollen_to;
+}
+
+static enum flp_status play_changes(const struct pipeline *pipeline, struct flp_changes changes,
+                                    struct flp_run_figures *out, struct flp_play_report *report,
+                                    struct flp_doubts *doubts, struct flp_error *err)
+{
+    struct flp_cast cast;
+    enum flp_status status = flp_cast_make(&cast, pipeline->script, changes, err);
+    if (status == FLP_OK)
+        status = stage_play(pipeline, &cast, out, report, err);
+    if (status == FLP_OK && doubts) {
+        doubt_changes(doubts, pipeline->script, &cast, changes);
+        doubt_play(doubts, pipeline->script, report);
+    }
+    flp_cast_free(&cast);
+    return status;
+}
+
+static enum flp_status predict(const struct flp_predictor *self, struct flp_changes changes,
+                               struct flp_run_figures *out, struct flp_doubts *doubts,
+                               struct flp_error *err)
+{
+    struct flp_play_report report;
+    return play_changes((const struct pipeline *)self, changes, out, &report, doubts, err);
+}
+
+/* The recording's waits for a core are its own threads' doing if the replay has them too. If not,
+ * something unrecorded had the cores, and is taken to stay. */
+static enum flp_status replay(struct pipeline *pipeline, struct flp_forecast *out,
+                              struct flp_error *err)
+{
+    const struct flp_script *script = pipeline->script;
+    const double recorded = waiting_for_cores(script->ready_ns, script->running_ns);
+    struct flp_play_report report = { 0 };
+    pipeline->frees_preempted = recorded >= SATURATED / 3;
+    const enum flp_status status =
+        play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, &report, NULL, err);
+    if (status != FLP_OK || !pipeline->frees_preempted ||
+        waiting_for_cores(report.ready_ns, report.running_ns) >= EXPLAINS_WAITING * recorded)
+        return status;
+    pipeline->frees_preempted = false;
+    out->doubts.has_rivals = out->doubts.was_saturated;
+    out->doubts.was_saturated = false;
+    flp_figures_free(&out->replayed);
+    return play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, &report, NULL, err);
+}
+
+/* The stages with the most work, most first. Returns how many. */
+static size_t pick_targets(const struct flp_script *script, struct flp_change *targets)
+{
+    size_t count = 0;
+    for (uint32_t stage = 1; stage < script->stages.count; stage++) {
+        const double ns = (double)script->stages.at[stage].work_ns;
+        size_t at = count;
+        for (; at > 0 && targets[at - 1].value < ns; at--)
+            targets[at] = targets[at - 1];
+        targets[at] = (struct flp_change){ FLP_CHANGE_SPEEDUP, stage, ns };
+        count += count < MAX_STAGES_RANKED && ns > 0;
+    }
+    while (count > 0 && targets[count - 1].value < LEAST_WORK_RANKED * targets[0].value)
+        count--;
+    return count;
+}
+
+enum flp_status flp_forecaster_finish(struct flp_forecaster *forecaster, struct flp_changes changes,
+                                      struct flp_forecast *out, struct flp_error *err)
+{
+    *out = (struct flp_forecast){ 0 };
+    const struct flp_script *script = &forecaster->scribe.script;
+    struct pipeline pipeline = { { predict }, script, false };
+    enum flp_status status =
+        summarize(&forecaster->summarizer, &out->recorded, &out->doubts.lost_events, err);
+    if (status == FLP_OK)
+        status = flp_scribe_finish(&forecaster->scribe, err);
+    if (status != FLP_OK)
+        return status;
+    doubt_script(&out->doubts, script);
+    status = replay(&pipeline, out, err);
+    struct flp_change targets[MAX_STAGES_RANKED + 1];
+    const size_t count = pick_targets(script, targets);
+    return status == FLP_OK ? flp_forecast_complete(out, &pipeline.predictor, changes,
+                                                    (struct flp_changes){ targets, count }, err)
+                            : status;
+}

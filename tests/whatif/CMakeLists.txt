@@ -1,0 +1,2 @@
+flowprof_python_test(whatif_pipelines test_pipelines.py)
+flowprof_python_test(whatif_jobs test_jobs.py)
