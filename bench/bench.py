@@ -9,11 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-<<<<<<< HEAD
-from groups import analysis, chakra, gstreamer, rate, size, spans, trace_event
-=======
-from groups import analysis, gstreamer, rate, size, spans, trace_event, whatif
->>>>>>> da1839e (Add whatif: predict a change by simulating the recording)
+from groups import analysis, chakra, gstreamer, rate, size, spans, trace_event, whatif
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench

@@ -41,7 +41,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 
 void flp_forecaster_init(struct flp_forecaster *forecaster, const struct flp_catalog *catalog)
 {
-    forecaster->consumer = (struct flp_consumer){ on_events, on_watermark, true };
+    forecaster->consumer = (struct flp_consumer){ on_events, on_watermark, true, true };
     flp_sequence_init(&forecaster->input, &forecaster->consumer);
     flp_summarizer_init(&forecaster->summarizer, catalog);
     flp_scribe_init(&forecaster->scribe, catalog);

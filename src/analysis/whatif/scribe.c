@@ -179,7 +179,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 
 void flp_scribe_init(struct flp_scribe *scribe, const struct flp_catalog *catalog)
 {
-    *scribe = (struct flp_scribe){ .consumer = { on_events, on_watermark, true },
+    *scribe = (struct flp_scribe){ .consumer = { on_events, on_watermark, true, true },
                                    .script = { .catalog = catalog, .start = FLP_TIME_LIMIT - 1 },
                                    .free_item = FLP_NO_INDEX };
 }
