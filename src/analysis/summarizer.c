@@ -56,9 +56,12 @@ static bool is_activity(const struct flp_event *event)
 static void note_activity(struct flp_summarizer *summarizer, const struct flp_event *events,
                           size_t count)
 {
-    count -= !is_activity(&events[count - 1]);
+    while (count && !is_activity(&events[count - 1]))
+        count--;
     if (count == 0)
         return;
+    for (; !is_activity(events); count--)
+        events++;
     if (summarizer->first_active < 0)
         summarizer->first_active = events[0].time;
     summarizer->last_active = events[count - 1].time;

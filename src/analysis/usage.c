@@ -232,6 +232,8 @@ size_t flp_usage_take(struct flp_usage *usage, const struct flp_event *events, s
             ok = take_step(usage, event, FLP_EVENT_WAIT);
         else if (event->kind == FLP_EVENT_RESUME)
             ok = take_step(usage, event, FLP_EVENT_RESUME);
+        else if (event->kind == FLP_EVENT_NODE || event->kind == FLP_EVENT_LINK)
+            continue;
         else
             return take_other(usage, event) ? i + 1 : 0;
         if (!ok)

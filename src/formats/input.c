@@ -110,7 +110,8 @@ static enum flp_status fill_window(struct flp_input *in, size_t size, struct flp
 {
     struct flp_buffer *window = &in->window;
     while (window->size - in->position < size && !in->ended) {
-        in->lines_gone += count_lines(window->data, in->position);
+        if (!in->has_no_lines)
+            in->lines_gone += count_lines(window->data, in->position);
         drop_front(window, in->position);
         in->position = 0;
         const size_t before = window->size;

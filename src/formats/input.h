@@ -13,9 +13,10 @@
 enum flp_encoding { FLP_ENCODING_BYTES, FLP_ENCODING_UTF16_LE, FLP_ENCODING_UTF16_BE };
 
 struct flp_input {
-    const char *path; /* for messages */
-    uint64_t offset;  /* of the next byte, after decompression and transcoding */
-    bool broken;      /* the compressed stream was damaged or cut, and the input ends there */
+    const char *path;  /* for messages */
+    uint64_t offset;   /* of the next byte, after decompression and transcoding */
+    bool broken;       /* the compressed stream was damaged or cut, and the input ends there */
+    bool has_no_lines; /* a reader of binary sets it, and saves the counting */
     enum flp_encoding encoding;
 
     int fd;

@@ -133,6 +133,7 @@ enum flp_status flp_et_read_binary(struct et_run *run, struct flp_input *in, str
     if (!flp_et_add_graph(run, in->path))
         return flp_fail_memory(err);
     struct reader reader = { .run = run, .in = in, .upgrader.layout = found.layout };
+    in->has_no_lines = true;
     status = read_records(&reader, found.has_header, err);
     flp_et_upgrader_free(&reader.upgrader);
     if (reader.records == 0) {

@@ -126,8 +126,9 @@ static FLP_ALWAYS_INLINE enum flp_status take_field(struct et_decoder *decoder,
 
 enum flp_status flp_et_decode(struct et_decoder *decoder, struct flp_bytes record)
 {
-    decoder->node = (struct et_node){ 0 };
-    decoder->inputs = decoder->outputs = (struct flp_bytes){ 0 };
+    struct et_node *node = &decoder->node; /* field by field, which gcc does far faster */
+    node->id = node->type = node->start_us = node->duration_us = 0;
+    node->name = node->rest = decoder->inputs = decoder->outputs = (struct flp_bytes){ 0 };
     decoder->attributes.count = decoder->deps[0].count = decoder->deps[1].count = 0;
     memset(decoder->known, 0, sizeof decoder->known);
     enum flp_status status = FLP_OK;
@@ -137,8 +138,8 @@ enum flp_status flp_et_decode(struct et_decoder *decoder, struct flp_bytes recor
         status =
             flp_take_whole_field(&cursor, &field) ? take_field(decoder, &field) : FLP_ERR_FORMAT;
     }
-    decoder->node.ctrl_deps = (struct et_ids){ decoder->deps[0].at, decoder->deps[0].count };
-    decoder->node.data_deps = (struct et_ids){ decoder->deps[1].at, decoder->deps[1].count };
+    node->ctrl_deps = (struct et_ids){ decoder->deps[0].at, decoder->deps[0].count };
+    node->data_deps = (struct et_ids){ decoder->deps[1].at, decoder->deps[1].count };
     return status;
 }
 

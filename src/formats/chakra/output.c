@@ -3,9 +3,9 @@
 #include "base/json_writer.h"
 #include "formats/chakra/json.h"
 #include "model/features.h"
+#include "model/groups.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define PLAIN_HEADER "\n\0051.0.0" /* just the version */
 
@@ -96,15 +96,12 @@ enum flp_status flp_et_write_node(struct et_output *output, const struct et_node
     return write_record(output, ET_MESSAGE_NODE, flp_buffer_bytes(&output->record), err);
 }
 
-/* Metadata can hold any text, so only its numbers are taken. */
-static void print_ranks(FILE *out, const char *text)
+static void print_ranks(FILE *out, const char *list)
 {
-    static const char digits[] = "0123456789";
+    uint64_t rank;
     putc('[', out);
-    for (const char *comma = ""; *(text += strcspn(text, digits)); comma = ", ") {
-        fprintf(out, "%s%llu", comma, strtoull(text, NULL, 10));
-        text += strspn(text, digits);
-    }
+    for (const char *comma = ""; flp_take_member(&list, &rank); comma = ", ")
+        fprintf(out, "%s%" PRIu64, comma, rank);
     putc(']', out);
 }
 

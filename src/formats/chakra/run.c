@@ -160,8 +160,14 @@ static uint32_t thread_of(struct et_run *run)
                                 .is_host = on_host != FLP_UNKNOWN && on_host != 0 };
     thread.id = et_known_integer(
         decoder, !thread.is_host && et_known(decoder, ET_STREAM) ? ET_STREAM : ET_TID);
-    return flp_symbol_of(&run->threads,
-                         (struct flp_bytes){ (const uint8_t *)&thread, sizeof thread });
+    struct et_recent_thread *recent = &run->recent[thread.is_host];
+    if (!recent->symbol || recent->thread.id != thread.id ||
+        recent->thread.process != thread.process || recent->thread.graph != thread.graph) {
+        recent->thread = thread;
+        recent->symbol = flp_symbol_of(
+            &run->threads, (struct flp_bytes){ (const uint8_t *)&recent->thread, sizeof thread });
+    }
+    return recent->symbol;
 }
 
 static bool add_deps(struct et_run *run, struct et_ids ids)

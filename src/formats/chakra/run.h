@@ -35,6 +35,11 @@ struct et_thread {
     uint32_t is_host;
 };
 
+struct et_recent_thread {
+    struct et_thread thread;
+    uint32_t symbol;
+};
+
 struct et_graph {
     char *path;
     uint32_t rank;
@@ -62,8 +67,9 @@ struct et_run {
     FLP_ARRAY(struct et_exchange) exchanges;
     struct et_stages stages;
     struct flp_symbols threads, groups;
-    struct flp_buffer records;     /* as ET_RECORD_KEY has them, if they are kept */
-    FLP_ARRAY(size_t) record_ends; /* by row */
+    struct et_recent_thread recent[2]; /* by `is_host`; they save a lookup on most nodes */
+    struct flp_buffer records;         /* as ET_RECORD_KEY has them, if they are kept */
+    FLP_ARRAY(size_t) record_ends;     /* by row */
     char *groups_path;
     struct et_doubts doubts;
     struct et_decoder decoder;

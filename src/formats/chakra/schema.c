@@ -26,7 +26,7 @@ const struct et_known_key flp_et_keys[ET_KEYS] = {
 
 enum et_key flp_et_key_named(struct flp_bytes name)
 {
-#pragma GCC unroll 16 /* so that each comparison is with a constant */
+#pragma GCC unroll 32 /* so that each comparison is with a constant */
     for (enum et_key key = 0; key < ET_KEYS; key++)
         if (name.size == flp_et_keys[key].name.size &&
             memcmp(name.data, flp_et_keys[key].name.data, flp_et_keys[key].name.size) == 0)
