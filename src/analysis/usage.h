@@ -63,9 +63,8 @@ struct flp_usage {
 /* Tells a zeroed one when the trace began. */
 void flp_usage_start(struct flp_usage *usage, int64_t time);
 
-/* Takes events up to and including the first that does not begin or end a span or a wait,
- * nor tell of a node or a link, and returns how many; 0 for want of memory. The arrays must already
- * cover the events' ids. */
+/* Takes events up to and including the first that is no boundary of a span or a wait, and no node
+ * or link. Returns how many; 0 for want of memory. The arrays must cover the events' ids. */
 size_t flp_usage_take(struct flp_usage *usage, const struct flp_event *events, size_t count);
 
 /* Counts what is still open at `time`. */
