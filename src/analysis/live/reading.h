@@ -1,0 +1,47 @@
+/* What every row of live figures has: a rate and a spread of times over the window, their recent
+ * history, and totals since the row appeared. */
+#ifndef FLP_ANALYSIS_LIVE_READING_H
+#define FLP_ANALYSIS_LIVE_READING_H
+
+#include "analysis/figures.h"
+
+#define FLP_HISTORY_POINTS 60
+#define FLP_TOTAL_BOUNDS 26
+
+enum flp_live_state {
+    FLP_LIVE_UNKNOWN, /* declared, but nothing has come yet */
+    FLP_LIVE_FLOWING,
+    FLP_LIVE_STALLED, /* nothing came in the whole window */
+    FLP_LIVE_ENDED    /* every process that declared it has gone */
+};
+
+/* A point for each step, the newest last; NAN where there was nothing to measure. */
+struct flp_history {
+    float fps[FLP_HISTORY_POINTS];
+    /* A stage's busy share; a stream's depth; otherwise the longest time, in nanoseconds. */
+    float level[FLP_HISTORY_POINTS];
+};
+
+/* These only grow. */
+struct flp_totals {
+    uint64_t items;
+    uint64_t samples, ns;              /* how many times were taken, and their sum */
+    uint64_t within[FLP_TOTAL_BOUNDS]; /* the samples that do not exceed each bound */
+};
+
+extern const uint64_t flp_total_bounds_ns[FLP_TOTAL_BOUNDS];
+
+struct flp_reading {
+    enum flp_live_state state;
+    uint64_t items; /* in the window */
+    double fps;
+    struct flp_spread time;
+    int64_t silent_ns; /* since the last step that had an item */
+    struct flp_totals totals;
+    struct flp_history history;
+};
+
+/* "unknown", "flowing", "stalled" or "ended". */
+const char *flp_live_state_name(enum flp_live_state state);
+
+#endif
