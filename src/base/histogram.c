@@ -28,28 +28,17 @@ bool flp_histogram_widen(struct flp_histogram *histogram, uint32_t bucket)
     return true;
 }
 
-static uint64_t bucket_middle(uint32_t bucket)
+bool flp_histogram_merge(struct flp_histogram *into, const struct flp_histogram *from)
 {
-    if (bucket < 2 * BUCKETS_PER_OCTAVE)
-        return bucket;
-    const uint32_t shift = bucket / BUCKETS_PER_OCTAVE - 1;
-    const uint64_t low = (uint64_t)(bucket - shift * BUCKETS_PER_OCTAVE) << shift;
-    return low + (UINT64_C(1) << (shift - 1));
-}
-
-uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigned percent)
-{
-    const uint64_t count = histogram->count;
-    const uint64_t rank = count / 100 * percent + (count % 100 * percent + 99) / 100;
-    if (rank >= count)
-        return histogram->max;
-    if (rank <= 1)
-        return histogram->min;
-    uint32_t i = 0;
-    for (uint64_t seen = histogram->buckets[0]; seen < rank; seen += histogram->buckets[i])
-        i++;
-    const uint64_t middle = bucket_middle(histogram->first_bucket + i);
-    return FLP_MIN(FLP_MAX(middle, histogram->min), histogram->max);
+    if (from->count == 0)
+        return true;
+    const uint32_t ends[] = { flp_histogram_bucket(from->min), flp_histogram_bucket(from->max) };
+    for (size_t i = 0; i < FLP_COUNT(ends); i++)
+        if (ends[i] - into->first_bucket >= into->bucket_count &&
+            !flp_histogram_widen(into, ends[i]))
+            return false;
+    flp_histogram_merge_within(into, from);
+    return true;
 }
 
 void flp_histogram_free(struct flp_histogram *histogram)

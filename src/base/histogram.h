@@ -24,6 +24,8 @@ static inline uint32_t flp_histogram_bucket(uint64_t value)
     return (shift << FLP_HISTOGRAM_PRECISION_BITS) + (uint32_t)(value >> shift);
 }
 
+uint64_t flp_histogram_middle(uint32_t bucket);
+
 bool flp_histogram_widen(struct flp_histogram *histogram, uint32_t bucket);
 
 /* Fails only for want of memory. */
@@ -43,6 +45,15 @@ static inline bool flp_histogram_add(struct flp_histogram *histogram, uint64_t v
 
 /* The smallest value that at least `percent` of the values do not exceed. Needs a count. */
 uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigned percent);
+
+/* Fails only for want of memory. */
+bool flp_histogram_merge(struct flp_histogram *into, const struct flp_histogram *from);
+
+/* The same where `into` already has the buckets that it takes. */
+void flp_histogram_merge_within(struct flp_histogram *into, const struct flp_histogram *from);
+
+/* Forgets the values, and keeps the memory. */
+void flp_histogram_empty(struct flp_histogram *histogram);
 
 void flp_histogram_free(struct flp_histogram *histogram);
 

@@ -2,6 +2,8 @@
 #ifndef FLP_BASE_UTIL_H
 #define FLP_BASE_UTIL_H
 
+#include <flowprof/unknown.h>
+
 #include <stdint.h>
 #include <time.h>
 
@@ -16,9 +18,6 @@
 #define FLP_ALWAYS_INLINE inline __attribute__((always_inline))
 #define FLP_COLD __attribute__((cold, noinline))
 #define FLP_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-
-/* What an input does not say. For real numbers it is NAN. */
-#define FLP_UNKNOWN INT64_MIN
 
 #define FLP_US INT64_C(1000)
 #define FLP_MS INT64_C(1000000)
