@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from groups import analysis, chakra, gstreamer, rate, size, spans, trace_event, whatif
+from groups import analysis, chakra, gstreamer, pytorch, rate, size, spans, trace_event, whatif
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench
@@ -25,6 +25,7 @@ GROUPS = {
     "predictions": whatif.measure_accuracy,
     "json": trace_event.measure,
     "chakra": chakra.measure,
+    "pytorch": pytorch.measure,
 }
 
 

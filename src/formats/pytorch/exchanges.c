@@ -47,8 +47,7 @@ static bool serve(struct gathering *self, uint32_t row)
     return false;
 }
 
-/* The inner of two knows better, except that NCCL's range shows only the first of several inputs.
- */
+/* The inner of two knows better, but NCCL's range shows only the first of several inputs. */
 static void inherit(struct flp_pt_run *run, uint32_t row, uint32_t outer)
 {
     struct flp_pt_terms *terms = &flp_pt_talk(run, row)->terms;

@@ -151,17 +151,23 @@ static struct group group_apart(struct resolving *self, int64_t size, uint32_t r
     return (struct group){ .name = flp_pt_symbol(self->run, flp_bytes_of(name)) };
 }
 
+/* Another group of all ranks keeps its name, since its exchanges have an order of their own. */
+static bool is_everyone(const struct resolving *self, const struct flp_pt_group_terms *terms)
+{
+    return terms->name ? flp_json_is(flp_te_text(&self->run->te, terms->name), FLP_PT_DEFAULT_GROUP)
+                       : terms->size >= self->world_size;
+}
+
 static struct group resolve(struct resolving *self, struct flp_pt_group_terms terms, uint32_t rank)
 {
     const struct group everyone = { 0 };
-    if (!terms.name && !terms.list && terms.size == FLP_UNKNOWN && self->has_subgroups)
+    const bool is_untold = !terms.name && !terms.list && terms.size == FLP_UNKNOWN;
+    if (is_untold && self->has_subgroups)
         flp_pt_caveat(self->run, FLP_PT_UNNAMED_GROUP,
                       "An exchange of rank %" PRIu32 " does not name its process group, and is "
                       "taken to involve all ranks.",
                       rank);
-    if (terms.name ? flp_json_is(flp_te_text(&self->run->te, terms.name), FLP_PT_DEFAULT_GROUP)
-        : terms.size == FLP_UNKNOWN ? !terms.list
-                                    : terms.size >= self->world_size)
+    if (is_untold || is_everyone(self, &terms))
         return everyone;
     const struct flp_map_entry *entry =
         flp_map_find(&self->declared, flp_map_pair(rank, terms.name));

@@ -82,9 +82,9 @@ static bool mend_number(struct flp_cursor *text, struct flp_buffer *out)
     return false;
 }
 
-size_t flp_pt_mend(struct flp_bytes all, struct flp_buffer *out)
+size_t flp_pt_mend(struct flp_bytes source, struct flp_buffer *out)
 {
-    struct flp_cursor text = flp_cursor_over(all);
+    struct flp_cursor text = flp_cursor_over(source);
     for (ptrdiff_t depth = 0; !flp_cursor_at_end(&text);) {
         if (mend_number(&text, out))
             continue;
@@ -95,7 +95,7 @@ size_t flp_pt_mend(struct flp_bytes all, struct flp_buffer *out)
             put_byte(out, byte);
         depth += is_among(byte, "[{") - is_among(byte, "]}");
         if (depth <= 0)
-            return (size_t)(text.at - all.data);
+            return (size_t)(text.at - source.data);
     }
     return 0;
 }

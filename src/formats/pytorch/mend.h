@@ -4,8 +4,8 @@
 
 #include "base/bytes.h"
 
-/* Appends as valid JSON the object that `text` begins with. Gives the size that it had, or 0 if it
- * does not end within the text. */
-size_t flp_pt_mend(struct flp_bytes text, struct flp_buffer *out);
+/* Appends as valid JSON the object that `source` begins with. Gives the size that it had, or 0 if
+ * it does not end within that. */
+size_t flp_pt_mend(struct flp_bytes source, struct flp_buffer *out);
 
 #endif

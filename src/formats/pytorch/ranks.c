@@ -12,7 +12,8 @@ struct process {
 
 struct assigning {
     struct flp_pt_run *run;
-    FLP_ARRAY(struct process) processes;
+    struct process *processes; /* with room for one to a trace */
+    size_t count;
     struct flp_map latest; /* by stated rank, or else by machine and pid: a process plus one */
     FLP_ARRAY(bool) taken; /* by rank */
 };
@@ -62,25 +63,24 @@ static uint32_t process_of(struct assigning *self, const struct flp_pt_origin *o
         is_stated ? (uint64_t)origin->rank + 1
                   : flp_te_mix((uint64_t)origin->pid, origin->machine) | UINT64_C(1) << 63;
     struct flp_map_entry *entry = flp_map_insert(&self->latest, key);
-    if (!flp_pt_got(self->run,
-                    entry && flp_array_reserve(&self->processes, self->processes.count + 1)))
+    if (!flp_pt_got(self->run, entry))
         return FLP_PT_NONE;
-    struct process *known = entry->index ? &self->processes.at[entry->index - 1] : NULL;
+    struct process *known = entry->index ? &self->processes[entry->index - 1] : NULL;
     if (known && continues(origin, known->latest)) {
         if (origin->pid != known->latest->pid)
             flp_pt_caveat(self->run, FLP_PT_RANK_RESTARTED,
                           "%s and %s are both rank %" PRId64
-                          " but from different processes, so perhaps "
-                          "from different runs; they are taken for one.",
+                          " but from different processes, so perhaps from different runs; they are "
+                          "taken for one.",
                           known->latest->file_name, origin->file_name, origin->rank);
         known->latest = origin;
         return (uint32_t)entry->index - 1;
     }
-    self->processes.at[self->processes.count++] =
+    self->processes[self->count++] =
         (struct process){ origin, origin, known ? FLP_UNKNOWN : origin->rank };
     if (!known || !is_stated)
-        entry->index = self->processes.count;
-    return (uint32_t)self->processes.count - 1;
+        entry->index = self->count;
+    return (uint32_t)self->count - 1;
 }
 
 static bool take_rank(struct assigning *self, struct process *process, int64_t rank)
@@ -94,8 +94,8 @@ static bool take_rank(struct assigning *self, struct process *process, int64_t r
 
 static void rank_processes(struct assigning *self)
 {
-    struct process *processes = self->processes.at;
-    const size_t count = self->processes.count;
+    struct process *processes = self->processes;
+    const size_t count = self->count;
     for (size_t i = 0; i < count; i++)
         take_rank(self, &processes[i], processes[i].rank);
     for (size_t i = 0; count > 1 && i < count; i++)
@@ -128,31 +128,40 @@ static void place_trace(struct flp_pt_run *run, size_t index, uint32_t rank)
         run->te.threads.at[thread].rank = rank;
 }
 
-void flp_pt_assign_ranks(struct flp_pt_run *run)
+/* `order` and `starts` are room for an entry for each trace. */
+static void assign(struct assigning *self, uint32_t *order, int64_t *starts)
 {
+    struct flp_pt_run *run = self->run;
+    struct flp_pt_trace *traces = run->traces.at;
     const size_t count = run->traces.count;
-    struct assigning self = { .run = run };
-    uint32_t *order = calloc(count + 1, sizeof *order),
-             *process = calloc(count + 1, sizeof *process);
-    int64_t *starts = calloc(count + 1, sizeof *starts);
-    flp_pt_got(run, order && process && starts);
-    for (uint32_t i = 0; !run->failed && i < count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         if (!run->is_untimed)
             measure_window(run, i);
         order[i] = i;
-        starts[i] = run->traces.at[i].origin.first;
+        starts[i] = traces[i].origin.first;
     }
-    if (!run->failed)
-        flp_pt_got(run, flp_sort_rows(order, count, starts));
+    flp_pt_got(run, flp_sort_rows(order, count, starts));
+    /* Until a trace is placed, its rank is the index of its process. */
     for (size_t i = 0; !run->failed && i < count; i++)
-        process[order[i]] = process_of(&self, &run->traces.at[order[i]].origin);
-    rank_processes(&self);
+        traces[order[i]].rank = process_of(self, &traces[order[i]].origin);
+    rank_processes(self);
     for (size_t i = 0; !run->failed && i < count; i++)
-        place_trace(run, i, (uint32_t)self.processes.at[process[i]].rank);
+        place_trace(run, i, (uint32_t)self->processes[traces[i].rank].rank);
+}
+
+void flp_pt_assign_ranks(struct flp_pt_run *run)
+{
+    const size_t room = run->traces.count + 1;
+    struct assigning self = { .run = run, .processes = calloc(room, sizeof *self.processes) };
+    uint32_t *order = calloc(room, sizeof *order);
+    int64_t *starts = calloc(room, sizeof *starts);
+    if (self.processes && order && starts)
+        assign(&self, order, starts);
+    else
+        run->failed = true;
     free(order);
-    free(process);
     free(starts);
-    free(self.processes.at);
+    free(self.processes);
     free(self.taken.at);
     flp_map_free(&self.latest);
 }

@@ -29,7 +29,7 @@ struct flp_pt_link {
     uint8_t kind; /* enum flp_link_kind */
 };
 
-/* Of a row that is part of communication. */
+/* What is known of a row that takes part in communication. */
 struct flp_pt_talk {
     struct flp_pt_terms terms;
     uint32_t group;         /* of an exchange: a symbol, or 0 for all ranks */
@@ -111,7 +111,7 @@ struct flp_pt_run {
     struct flp_te_run te;
     struct flp_te_listener plain; /* the calls that `te` came with */
     const char *path;             /* of the file that is being read */
-    bool wants_nodes;
+    bool wants_nodes; /* a summary does not, and then no args are read and no links made */
     bool failed;
 
     FLP_ARRAY(struct flp_pt_trace) traces;
@@ -242,10 +242,10 @@ bool flp_pt_join(struct flp_pt_run *run, uint32_t host, uint32_t trace);
 /* Whether a Kineto trace of the same time would have the node. */
 bool flp_pt_is_joinable(struct flp_pt_run *run, const struct flp_pt_host_node *node);
 /* Gives the row all that the node tells. */
-void flp_pt_attach(struct flp_pt_run *run, struct flp_pt_host *host, uint32_t node, uint32_t row);
+void flp_pt_attach(struct flp_pt_run *run, struct flp_pt_host *host, uint32_t index, uint32_t row);
 /* lone.c: makes traces of the host traces that have no partner. */
 enum flp_status flp_pt_adopt_lone_hosts(struct flp_pt_run *run, struct flp_error *err);
-/* ranks.c */
+/* ranks.c. The number that a file's name gives for a rank, or FLP_UNKNOWN. */
 int64_t flp_pt_number_in_name(const char *file_name);
 void flp_pt_assign_ranks(struct flp_pt_run *run);
 /* nodes.c, once the rows are in order: ids and parents. */

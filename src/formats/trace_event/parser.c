@@ -73,6 +73,9 @@ void flp_te_put_value(struct flp_buffer *args, struct flp_json_value value)
         flp_put_sized(args, shortened(value.text));
     } else if (value.text.size == 0) {
         flp_put_sized(args, flp_bytes_of("(too long to keep)"));
+    } else if (!memchr(value.text.data, ' ', value.text.size) &&
+               !memchr(value.text.data, '\n', value.text.size)) {
+        flp_put_sized(args, value.text);
     } else {
         flp_put_varint(args, compact(value.text, NULL));
         if (flp_buffer_reserve(args, value.text.size))
