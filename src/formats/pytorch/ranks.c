@@ -65,8 +65,9 @@ static uint32_t process_of(struct assigning *self, const struct flp_pt_origin *o
     struct flp_map_entry *entry = flp_map_insert(&self->latest, key);
     if (!flp_pt_got(self->run, entry))
         return FLP_PT_NONE;
-    struct process *known = entry->index ? &self->processes[entry->index - 1] : NULL;
-    if (known && continues(origin, known->latest)) {
+    const bool is_known = entry->index != 0;
+    struct process *known = &self->processes[is_known ? entry->index - 1 : 0];
+    if (is_known && continues(origin, known->latest)) {
         if (origin->pid != known->latest->pid)
             flp_pt_caveat(self->run, FLP_PT_RANK_RESTARTED,
                           "%s and %s are both rank %" PRId64
@@ -77,8 +78,8 @@ static uint32_t process_of(struct assigning *self, const struct flp_pt_origin *o
         return (uint32_t)entry->index - 1;
     }
     self->processes[self->count++] =
-        (struct process){ origin, origin, known ? FLP_UNKNOWN : origin->rank };
-    if (!known || !is_stated)
+        (struct process){ origin, origin, is_known ? FLP_UNKNOWN : origin->rank };
+    if (!is_known || !is_stated)
         entry->index = self->count;
     return (uint32_t)self->count - 1;
 }
