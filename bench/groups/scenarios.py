@@ -55,6 +55,8 @@ SCENARIOS = [
              "--speedup b=3", 2, 2, True),
     Scenario("C: four threads on two cores, nearly even", FOUR.format(3, "{}", 3, 3.5), "6", "3",
              "--speedup a=2", 2, 2, True),
+    Scenario("C: four threads on two cores, one slowed", FOUR.format(1, 4, "{}", 2), "1", "5",
+             "--speedup b=0.2", 2, 2, True),
     Scenario("C: two cores for one", FOUR.format(0.5, 1, 3, 1), "", "", "--cores 2", 1, 2, True),
     Scenario("GStreamer: the bottleneck moves",
              f"gst {camera(frames=200, live=False)} ! {stage('a', '{}')} ! {stage('b', 7000)}"

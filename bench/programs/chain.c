@@ -29,8 +29,10 @@ struct link {
 
 static double setting(const struct link *link, const char *key, double otherwise)
 {
-    const char *found = strstr(link->settings, key);
-    return found ? strtod(found + strlen(key), NULL) : otherwise;
+    for (const char *at = link->settings; *at; at += strcspn(at, ","), at += *at == ',')
+        if (strncmp(at, key, strlen(key)) == 0)
+            return strtod(at + strlen(key), NULL);
+    return otherwise;
 }
 
 static int bounded_setting(const struct link *link, const char *key, int otherwise, int most)

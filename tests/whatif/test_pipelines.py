@@ -218,6 +218,14 @@ class Shapes(Forecast):
             worker.span(at + 4, at + 10, "b", number + 1).done(at + 10, "out", number + 1)
         self.assertPath(self.predicted(trace, "--speedup", "a=4"), 50, 7)
 
+    def test_a_clock_wait_that_only_lost_its_core_sets_no_schedule(self):
+        for period in None, 2:
+            trace = chain(LINE, period=period)
+            trace.events = [event._replace(detail=1) if (event.kind, event.track) == (6, 1)
+                            and 800 * MS < event.time < 812 * MS else event
+                            for event in trace.events]
+            self.assertPath(self.whatif(trace, "--speedup", "a=2")["predicted"], 1000 / 6)
+
     def test_a_sink_keeps_its_clock(self):
         trace = Trace()
         thread = trace.thread("only")

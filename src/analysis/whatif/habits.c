@@ -1,4 +1,4 @@
-/* What only the whole recording shows: the bounds of queues, how long joins wait, which turns can
+/* What only the whole recording shows: the bounds of queues, which turns can
  * stand in for others, and how much of the work needed a core. */
 #include "analysis/whatif/scribe.h"
 
@@ -8,9 +8,9 @@
 /* A queue is full at the least depth from which this share of the sends blocked. */
 #define BLOCKED_WHEN_FULL 0.8
 #define FEWEST_BLOCKED_SENDS 2
-/* A join goes ahead without an input if it did so this often, in number and in share. */
-#define FEWEST_ABSENCES 2
-#define LEAST_ABSENCE 0.02
+/* A thread that waits for the clock in fewer of its turns only lost its core inside the call. One
+ * such wait, kept at its recorded time, would hold back the whole run. */
+#define LEAST_PACING 0.1
 /* Slower hand-offs were waiting for a core, which the simulation works out for itself. */
 #define WAKE_PERCENTILE 40
 
@@ -78,111 +78,6 @@ static bool lend_turns(struct flp_script *script, uint32_t index)
     return true;
 }
 
-struct attendance {
-    uint32_t first, last, turns; /* that took from the lane */
-    FLP_ARRAY(int64_t) waits;    /* of the turns between them that did not */
-    bool is_optional;
-};
-
-static const struct flp_op *turn_begin(const struct flp_actor *actor, uint32_t turn)
-{
-    return actor->ops.at + actor->turns.at[turn].first_op;
-}
-
-static void take_attendance(struct flp_actor *actor, struct attendance *lanes)
-{
-    for (uint32_t turn = 1; turn < actor->epilogue; turn++)
-        for (const struct flp_op *op = turn_begin(actor, turn); op < turn_begin(actor, turn + 1);
-             op++) {
-            struct attendance *lane = op->kind == FLP_OP_TAKE ? &lanes[op->subject] : NULL;
-            if (!lane || lane->last == turn)
-                continue;
-            lane->first = lane->first ? lane->first : turn;
-            lane->last = turn;
-            lane->turns++;
-        }
-    for (size_t i = 1; i < actor->lanes.count; i++) {
-        const uint32_t span = lanes[i].last - lanes[i].first + 1, absences = span - lanes[i].turns;
-        lanes[i].is_optional = absences >= FEWEST_ABSENCES && absences >= LEAST_ABSENCE * span;
-        actor->is_impatient |= lanes[i].is_optional;
-        lanes[i].turns = 0; /* from here on, the latest turn that took from it */
-    }
-}
-
-/* A join counts from the last of the inputs that it cannot do without, or else from its first. */
-static int64_t waited_in_turn(const struct flp_actor *actor, uint32_t turn,
-                              struct attendance *lanes)
-{
-    int64_t last_needed = FLP_UNKNOWN, first = actor->turns.at[turn].fired;
-    for (const struct flp_op *op = turn_begin(actor, turn); op < turn_begin(actor, turn + 1);
-         op++) {
-        if (op->kind != FLP_OP_TAKE || lanes[op->subject].turns == turn)
-            continue;
-        lanes[op->subject].turns = turn;
-        first = FLP_MIN(first, op->ns);
-        if (!lanes[op->subject].is_optional)
-            last_needed = FLP_MAX(last_needed, op->ns);
-    }
-    return FLP_MAX(0, actor->turns.at[turn].fired -
-                          (last_needed == FLP_UNKNOWN ? first : last_needed));
-}
-
-static int compare_waits(const void *left, const void *right)
-{
-    return FLP_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-static bool time_patience(struct flp_actor *actor, struct attendance *lanes)
-{
-    for (uint32_t turn = 1; turn < actor->epilogue; turn++) {
-        const int64_t waited = waited_in_turn(actor, turn, lanes);
-        for (struct attendance *lane = lanes; lane < lanes + actor->lanes.count; lane++) {
-            if (!lane->is_optional || lane->turns == turn || turn < lane->first ||
-                turn > lane->last)
-                continue;
-            int64_t *slot = flp_array_push(&lane->waits);
-            if (!slot)
-                return false;
-            *slot = waited;
-        }
-    }
-    for (size_t i = 1; i < actor->lanes.count; i++) {
-        flp_array_sort(&lanes[i].waits, compare_waits);
-        if (lanes[i].waits.count)
-            actor->lanes.at[i].patience_ns = lanes[i].waits.at[lanes[i].waits.count / 2];
-    }
-    return true;
-}
-
-/* A turn from the middle of the run stands for those that take from the same lanes. */
-static bool index_turns(struct flp_actor *actor)
-{
-    for (uint32_t turn = 1; turn < actor->epilogue; turn++) {
-        struct flp_map_entry *entry =
-            flp_map_insert(&actor->turn_by_lanes, actor->turns.at[turn].lanes | 1);
-        if (!entry)
-            return false;
-        if (entry->index == 0 || turn <= actor->epilogue / 2)
-            entry->index = turn;
-        if (actor->turns.at[turn].inputs > actor->turns.at[actor->fullest_turn].inputs)
-            actor->fullest_turn = turn;
-    }
-    return true;
-}
-
-static bool study_join(struct flp_actor *actor)
-{
-    struct attendance *lanes = calloc(actor->lanes.count, sizeof *lanes);
-    if (!lanes)
-        return false;
-    take_attendance(actor, lanes);
-    const bool ok = !actor->is_impatient || (time_patience(actor, lanes) && index_turns(actor));
-    for (size_t i = 0; i < actor->lanes.count; i++)
-        free(lanes[i].waits.at);
-    free(lanes);
-    return ok;
-}
-
 static bool study_turns(struct flp_script *script, uint32_t index)
 {
     struct flp_actor *actor = &script->actors.at[index];
@@ -196,7 +91,34 @@ static bool study_turns(struct flp_script *script, uint32_t index)
     actor->seam = find_seam(actor);
     if (actor->stateless)
         script->local_depth = FLP_MAX(script->local_depth, actor->lanes.at[0].depth);
-    return actor->stateless ? lend_turns(script, index) : !actor->joins || study_join(actor);
+    return actor->stateless ? lend_turns(script, index) : !actor->joins || flp_study_join(actor);
+}
+
+static bool is_fixed_pace(const struct flp_op *op)
+{
+    return op->kind == FLP_OP_PACE && op->detail == FLP_PACE_CLOCK;
+}
+
+static bool has_no_schedule(const struct flp_script_stage *source)
+{
+    return !source->has_due_times &&
+           (double)source->scheduled_births < LEAST_PACING * (double)source->births;
+}
+
+static void forget_stray_paces(struct flp_script *script, struct flp_actor *actor)
+{
+    size_t paces = 0, rounds = actor->epilogue;
+    for (size_t i = 0; i < actor->ops.count; i++) {
+        paces += is_fixed_pace(&actor->ops.at[i]);
+        rounds += actor->ops.at[i].kind == FLP_OP_BORN;
+    }
+    for (size_t i = 0; i < actor->ops.count; i++) {
+        struct flp_op *op = &actor->ops.at[i];
+        if (is_fixed_pace(op) && (double)paces < LEAST_PACING * (double)rounds)
+            op->kind = FLP_OP_NOTHING;
+        if (op->kind == FLP_OP_BORN && has_no_schedule(&script->stages.at[op->subject]))
+            op->ns = 0;
+    }
 }
 
 /* Work with no samples around it is taken to use the CPU as its whole thread did. */
@@ -280,8 +202,12 @@ bool flp_scribe_infer_habits(struct flp_scribe *scribe)
         if (!flp_array_reserve(&actor->ops, 1) || !insert_sends(actor, &scribe->actors.at[i]) ||
             !study_turns(script, i))
             return false;
+        forget_stray_paces(script, actor);
         study_cpu(script, actor, &scribe->actors.at[i].scheduler);
     }
+    for (size_t i = 0; i < script->stages.count; i++)
+        if (has_no_schedule(&script->stages.at[i]))
+            script->stages.at[i].scheduled_births = 0;
     for (size_t i = 0; i < script->channels.count; i++)
         study_channel(&script->channels.at[i], &scribe->channels.at[i],
                       &script->catalog->names.at[script->channels.at[i].stream].traits);

@@ -92,9 +92,12 @@ static enum flp_status stage_play(const struct pipeline *pipeline, const struct 
     return status;
 }
 
-static double waiting_for_cores(int64_t ready_ns, int64_t running_ns)
+/* Threads that hardly run may wait longer than that to wake, on an idle machine. */
+static double waiting_for_cores(const struct flp_script *script, int64_t ready_ns,
+                                int64_t running_ns)
 {
-    return running_ns > 0 ? (double)ready_ns / (double)running_ns : 0;
+    const int64_t basis = FLP_MAX(running_ns, (script->end - script->start) / 2);
+    return basis > 0 ? (double)ready_ns / (double)basis : 0;
 }
 
 static bool is_mostly_asleep(const struct flp_script *script, uint32_t stage)
@@ -146,7 +149,8 @@ static void doubt_script(struct flp_doubts *doubts, const struct flp_script *scr
     const double contention = flp_ratio((uint64_t)script->contention_ns, (uint64_t)script->work_ns);
     doubts->contention = contention >= NOTABLE_CONTENTION ? contention : 0;
     doubts->untimed_calls = script->untimed_calls;
-    doubts->was_saturated = waiting_for_cores(script->ready_ns, script->running_ns) >= SATURATED;
+    doubts->was_saturated =
+        waiting_for_cores(script, script->ready_ns, script->running_ns) >= SATURATED;
     for (uint32_t i = 1; i < script->stages.count; i++) {
         const struct flp_script_stage *stage = &script->stages.at[i];
         if (stage->late_drops)
@@ -162,7 +166,8 @@ static void doubt_script(struct flp_doubts *doubts, const struct flp_script *scr
 static void doubt_play(struct flp_doubts *doubts, const struct flp_script *script,
                        const struct flp_play_report *report)
 {
-    doubts->would_saturate = waiting_for_cores(report->ready_ns, report->running_ns) >= SATURATED;
+    doubts->would_saturate =
+        waiting_for_cores(script, report->ready_ns, report->running_ns) >= SATURATED;
     doubts->has_coarse_cpu_time = (doubts->would_saturate || doubts->was_saturated) &&
                                   script->cpu_sampled_ns < script->work_ns / 2;
     doubts->is_stuck = report->is_stuck;
@@ -200,13 +205,14 @@ static enum flp_status replay(struct pipeline *pipeline, struct flp_forecast *ou
                               struct flp_error *err)
 {
     const struct flp_script *script = pipeline->script;
-    const double recorded = waiting_for_cores(script->ready_ns, script->running_ns);
+    const double recorded = waiting_for_cores(script, script->ready_ns, script->running_ns);
     struct flp_play_report report = { 0 };
     pipeline->frees_preempted = recorded >= SATURATED / 3;
     const enum flp_status status =
         play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, &report, NULL, err);
     if (status != FLP_OK || !pipeline->frees_preempted ||
-        waiting_for_cores(report.ready_ns, report.running_ns) >= EXPLAINS_WAITING * recorded)
+        waiting_for_cores(script, report.ready_ns, report.running_ns) >=
+            EXPLAINS_WAITING * recorded)
         return status;
     pipeline->frees_preempted = false;
     out->doubts.has_rivals = out->doubts.was_saturated;

@@ -85,7 +85,8 @@ static bool set_up(struct flp_play *play)
     const uint32_t workers = flp_play_tracks(script, play->cast) - 1, cores = play->cast->cores;
     play->first_queue = calloc(script->channels.count + 1, sizeof *play->first_queue);
     play->free_at = calloc(script->stages.count, sizeof *play->free_at);
-    if (!play->first_queue || !play->free_at || !flp_agenda_init(&play->agenda, workers + cores) ||
+    if (!play->first_queue || !play->free_at ||
+        !flp_agenda_init(&play->agenda, workers + cores + 1) ||
         !flp_array_reserve(&play->workers, workers) || !set_out_queues(play) ||
         (cores > 0 && cores < workers && !flp_array_cover(&play->cores, cores - 1)))
         return false;

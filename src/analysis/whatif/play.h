@@ -64,7 +64,7 @@ struct flp_worker {
     bool is_waiting;  /* as far as the events go */
     bool has_taken;   /* since it last went round */
 
-    uint32_t core; /* that it ran on last */
+    uint32_t core, earlier_core; /* that it ran on last, and that it woke from before that */
     bool is_on_core;
     double cpu_left;
     struct flp_worker *next_on_core;
@@ -93,12 +93,15 @@ struct flp_play {
     const struct flp_cast *cast;
     bool frees_preempted;
     int64_t now;
-    struct flp_agenda agenda; /* the workers, and then the cores */
+    struct flp_agenda agenda; /* the workers, then the cores, and then the kernel's tick */
     FLP_ARRAY(struct flp_worker) workers;
     FLP_ARRAY(struct flp_queue) queues;
     uint32_t *first_queue;            /* by channel */
     FLP_ARRAY(struct flp_core) cores; /* none if there are enough for all */
-    int64_t *free_at;                 /* by stage, for a device that takes one request at a time */
+    uint32_t busy_cores;
+    double utilisation; /* of all cores, lately */
+    int64_t utilisation_at;
+    int64_t *free_at; /* by stage, for a device that takes one request at a time */
     uint32_t sources_left;
     uint64_t most_turns; /* for a worker; beyond it, items are going round a loop for ever */
     flp_item last_item;
@@ -169,7 +172,7 @@ void flp_play_retire(struct flp_play *play, struct flp_worker *worker);
 /* play_cores.c */
 bool flp_play_compute(struct flp_play *play, struct flp_worker *worker, int64_t ns);
 void flp_play_leave_core(struct flp_play *play, struct flp_worker *worker);
-/* At a core's appointment: the worker whose work is done, or NULL. */
+/* At a core's appointment, or the tick's: the worker whose work is done, or NULL. */
 struct flp_worker *flp_play_core_due(struct flp_play *play, uint32_t core);
 
 #endif

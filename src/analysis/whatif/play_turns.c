@@ -83,30 +83,45 @@ static int64_t beat_of(const struct flp_parcel *parcel)
     return parcel->token.beat == FLP_UNKNOWN ? parcel->sent : parcel->token.beat;
 }
 
+static const struct flp_parcel *head_of(const struct flp_queue *queue)
+{
+    return queue->count ? &queue->ring[queue->head] : NULL;
+}
+
+/* As in start_of_wait() for the recording. */
+static int64_t start_of_gathering(const struct flp_play *play, const struct flp_worker *worker)
+{
+    int64_t last_needed = FLP_UNKNOWN, first = play->now;
+    for (uint32_t lane = 1; lane < worker->actor->lanes.count; lane++) {
+        const struct flp_parcel *head = head_of(flp_play_lane(play, worker, lane));
+        first = head ? FLP_MIN(first, beat_of(head)) : first;
+        if (head && worker->actor->lanes.at[lane].patience_ns == FLP_UNKNOWN)
+            last_needed = FLP_MAX(last_needed, beat_of(head));
+    }
+    return FLP_MAX(0, last_needed == FLP_UNKNOWN ? first : last_needed);
+}
+
 /* Waits for the inputs that it cannot do without, and for each of the others as long as it did in
  * the recording. Then sets `*turn` to one that takes just what has come. */
 static bool gather_impatiently(struct flp_play *play, struct flp_worker *worker, uint32_t *turn)
 {
     const struct flp_actor *actor = worker->actor;
-    int64_t last_needed = FLP_UNKNOWN, first = play->now, patience = FLP_UNKNOWN;
+    const int64_t from = start_of_gathering(play, worker);
+    int64_t deadline = 0;
     uint64_t lanes = 0;
-    for (uint32_t lane = 1; lane < actor->lanes.count; lane++) {
-        struct flp_queue *queue = flp_play_lane(play, worker, lane);
-        const bool is_needed = actor->lanes.at[lane].patience_ns == FLP_UNKNOWN;
-        if (lacks(play, worker, queue) && is_needed)
+    for (uint32_t i = 1; i < actor->lanes.count; i++) {
+        const struct flp_input_lane *lane = &actor->lanes.at[i];
+        struct flp_queue *queue = flp_play_lane(play, worker, i);
+        const bool is_lacking = lacks(play, worker, queue);
+        if (is_lacking && lane->patience_ns == FLP_UNKNOWN)
             return flp_play_starve(play, worker, queue);
-        if (lacks(play, worker, queue))
-            patience = FLP_MAX(patience, actor->lanes.at[lane].patience_ns);
-        if (queue->count == 0)
-            continue;
-        lanes += flp_lane_mark(lane);
-        first = FLP_MIN(first, beat_of(&queue->ring[queue->head]));
-        if (is_needed)
-            last_needed = FLP_MAX(last_needed, beat_of(&queue->ring[queue->head]));
+        if (is_lacking ||
+            (queue->count && lane->stale_ns > 0 && from - beat_of(head_of(queue)) > lane->stale_ns))
+            deadline = FLP_MAX(deadline, flp_later(from, lane->patience_ns));
+        lanes += queue->count ? flp_lane_mark(i) : 0;
     }
-    const int64_t from = FLP_MAX(0, last_needed == FLP_UNKNOWN ? first : last_needed);
-    if (patience != FLP_UNKNOWN && flp_later(from, patience) > play->now) {
-        flp_agenda_set(&play->agenda, worker->index, flp_later(from, patience));
+    if (deadline > play->now) {
+        flp_agenda_set(&play->agenda, worker->index, deadline);
         return flp_play_starve(play, worker, NULL);
     }
     const struct flp_map_entry *alike = flp_map_find(&actor->turn_by_lanes, lanes | 1);

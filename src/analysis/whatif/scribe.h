@@ -133,7 +133,8 @@ void flp_pen_expect(const struct flp_pen *pen, flp_item id);
 void flp_pen_follow(const struct flp_pen *pen, const struct flp_event *event);
 void flp_scribe_leave_items(struct flp_scribe *scribe);
 
-/* habits.c. Fails only for want of memory. */
+/* habits.c and joins.c. They fail only for want of memory. */
 bool flp_scribe_infer_habits(struct flp_scribe *scribe);
+bool flp_study_join(struct flp_actor *actor);
 
 #endif

@@ -6,6 +6,9 @@
 /* A due time that is further off was read from some other clock. */
 #define MAX_LAG_NS (FLP_SECOND * 24 * 3600)
 
+/* A birth that lags by this much more than the best was late, whatever it waited for. */
+#define MAX_JITTER_NS (2 * FLP_MS)
+
 static struct flp_noted_item *find_item(const struct flp_scribe *scribe, flp_item id)
 {
     const struct flp_map_entry *entry = id ? flp_map_find(&scribe->item_index, id) : NULL;
@@ -84,7 +87,7 @@ static uint32_t lane_for(const struct flp_pen *pen, uint32_t channel)
         pen->scribe->failed = true;
         return 0;
     }
-    pen->actor->lanes.at[next] = (struct flp_input_lane){ channel, 1, FLP_UNKNOWN };
+    pen->actor->lanes.at[next] = (struct flp_input_lane){ channel, 1, FLP_UNKNOWN, 0 };
     entry->index = next;
     return (uint32_t)next;
 }
@@ -269,7 +272,9 @@ static void give_birth(const struct flp_pen *pen, const struct flp_event *event)
     flp_pen_end_idling(pen);
     const bool waited = flp_pen_unwait(pen, is_due);
     const int64_t beat = is_due || waited ? pen->now - lag : FLP_UNKNOWN;
-    const int64_t gate = waited ? pen->now : is_due ? FLP_MIN(beat, pen->now) : 0;
+    source->least_lag = source->has_due_times ? FLP_MIN(source->least_lag, lag) : lag;
+    const bool is_on_time = waited && lag - source->least_lag <= MAX_JITTER_NS;
+    const int64_t gate = is_on_time ? pen->now : is_due ? FLP_MIN(beat, pen->now) : 0;
     if (beat != FLP_UNKNOWN)
         note_schedule(source, beat);
     source->births++;

@@ -35,7 +35,7 @@ static void write_work(const struct flp_pen *pen, uint32_t stage, int64_t ns, bo
 static void write_pace(const struct flp_pen *pen, const struct flp_slice *slice, enum flp_pace pace)
 {
     const bool follows_beat = pace == FLP_PACE_CLOCK && pen->notes->beat != FLP_UNKNOWN;
-    if (slice->end - slice->start < FLP_REAL_WAIT_NS / 10) {
+    if (slice->end - slice->start < FLP_REAL_WAIT_NS) {
         pen->notes->idle_ns += slice->end - slice->start; /* its time had come already */
         return;
     }
@@ -87,9 +87,9 @@ static void follow_send(const struct flp_pen *pen, struct flp_slice *slice)
                           channel->policy == FLP_FULL_BLOCKS;
     if (slice->doing != FLP_WAITING && !is_long && room_came <= slice->start)
         return; /* the way to the call that may block */
-    const bool blocked =
-        room_came > slice->start &&
-        (is_marked ? was_full || is_long : was_full && slice->doing != FLP_WAITING);
+    /* A mixer may tell of taking an item only after it has made room. */
+    const bool blocked = (is_marked && is_long) || (was_full && room_came > slice->start &&
+                                                    (is_marked || slice->doing != FLP_WAITING));
     note_send(pen, blocked);
     if (blocked)
         slice->start = is_marked ? slice->end : FLP_MIN(room_came, slice->end);

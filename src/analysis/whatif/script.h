@@ -91,6 +91,7 @@ struct flp_input_lane {
     uint32_t channel;
     uint32_t depth;      /* one more than the greatest age in any reference to it */
     int64_t patience_ns; /* how long a join waits for it; FLP_UNKNOWN if it never gave up */
+    int64_t stale_ns;    /* an item this far behind the others ends no wait; 0 if any does */
 };
 
 struct flp_actor {
@@ -135,6 +136,7 @@ struct flp_script_stage {
     uint64_t births, scheduled_births;
     int64_t first_scheduled, last_scheduled;
     uint64_t births_between_scheduled; /* from the first to the last */
+    int64_t least_lag;
     bool has_due_times;
 };
 
