@@ -1,5 +1,6 @@
 #include "cli/child.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -7,36 +8,45 @@
 /* A signal sent to our whole process group looks just like one sent to us alone, and many programs
  * take a second Ctrl-C as an order to quit at once. So the child gets time to act on a first. */
 #define GRACE_NS (200 * FLP_MS)
+#define SHUTDOWN_NS (5 * FLP_SECOND)
 
-static const int passed_on[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-
-static void block_signals(struct cli_child *child, sigset_t *before)
+/* Returns an errno. Streams that the user has redirected stay as they are. */
+static int keep_off_terminal(posix_spawn_file_actions_t *actions, int output)
 {
-    sigemptyset(&child->watched);
-    sigaddset(&child->watched, SIGCHLD);
-    for (size_t i = 0; i < FLP_COUNT(passed_on); i++)
-        sigaddset(&child->watched, passed_on[i]);
-    sigset_t blocked = child->watched;
-    sigaddset(&blocked, SIGXFSZ);
-    sigaddset(&blocked, SIGPIPE);
-    sigprocmask(SIG_BLOCK, &blocked, before);
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the exit status would be lost */
+    int error = 0;
+    if (isatty(STDIN_FILENO))
+        error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    for (int fd = STDOUT_FILENO; error == 0 && fd <= STDERR_FILENO; fd++)
+        if (isatty(fd))
+            error = posix_spawn_file_actions_adddup2(actions, output, fd);
+    return error;
+}
+
+static int spawn(pid_t *pid, const char *const *argv, const sigset_t *mask,
+                 const posix_spawn_file_actions_t *actions)
+{
+    posix_spawnattr_t attributes;
+    int error = posix_spawnattr_init(&attributes);
+    if (error != 0)
+        return error;
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    error = posix_spawnp(pid, argv[0], actions, &attributes, (char *const *)argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    return error;
 }
 
 enum flp_status cli_child_start(struct cli_child *child, const char *const *argv,
-                                struct flp_error *err)
+                                const sigset_t *mask, int output, struct flp_error *err)
 {
     *child = (struct cli_child){ 0 };
-    sigset_t before;
-    block_signals(child, &before);
-    posix_spawnattr_t attributes;
-    int error = posix_spawnattr_init(&attributes);
-    if (error == 0) {
-        posix_spawnattr_setsigmask(&attributes, &before);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-        error = posix_spawnp(&child->pid, argv[0], NULL, &attributes, (char *const *)argv, environ);
-        posix_spawnattr_destroy(&attributes);
-    }
+    posix_spawn_file_actions_t actions;
+    if (posix_spawn_file_actions_init(&actions) != 0)
+        return flp_fail_memory(err);
+    int error = output ? keep_off_terminal(&actions, output) : 0;
+    if (error == 0)
+        error = spawn(&child->pid, argv, mask, &actions);
+    posix_spawn_file_actions_destroy(&actions);
     errno = error;
     return error ? flp_fail_errno(err, "cannot run `%.256s`", argv[0]) : FLP_OK;
 }
@@ -47,8 +57,12 @@ static void reap(struct cli_child *child)
     if (waitpid(child->pid, &status, WNOHANG) != child->pid)
         return;
     child->ended = true;
-    child->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    child->exit_code = child->fatal_signal ? 128 + child->fatal_signal : WEXITSTATUS(status);
+    const int fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    const int exit_code = fatal_signal ? 128 + fatal_signal : WEXITSTATUS(status);
+    if (child->interrupted && (exit_code == 128 + SIGINT || exit_code == 128 + SIGTERM))
+        return;
+    child->fatal_signal = fatal_signal;
+    child->exit_code = exit_code;
 }
 
 static void pass_signal(struct cli_child *child)
@@ -58,32 +72,36 @@ static void pass_signal(struct cli_child *child)
     child->signal_to_pass = 0;
 }
 
-/* The terminal sends Ctrl-C to the child as well, but a hang-up only to the session's leader. */
-static bool child_got_it_too(const struct cli_child *child, const siginfo_t *info)
+static void pass_later(struct cli_child *child, int number, int64_t ns)
 {
-    return info->si_code == SI_KERNEL && info->si_signo != SIGHUP &&
+    pass_signal(child);
+    child->signal_to_pass = number;
+    child->pass_at = flp_clock_ns(CLOCK_MONOTONIC) + ns;
+}
+
+/* The terminal sends Ctrl-C to the child as well, but a hang-up only to the session's leader. */
+static bool child_got_it_too(const struct cli_child *child, const siginfo_t *signal)
+{
+    return signal->si_code == SI_KERNEL && signal->si_signo != SIGHUP &&
            getpgid(child->pid) == getpgrp();
 }
 
-void cli_child_wait(struct cli_child *child, int64_t ns)
+void cli_child_tend(struct cli_child *child, const siginfo_t *signal)
 {
-    siginfo_t info;
-    const int number = sigtimedwait(&child->watched, &info, &(struct timespec){ .tv_nsec = ns });
-    const int64_t now = flp_clock_ns(CLOCK_MONOTONIC);
-    if (number == SIGCHLD) {
+    if (signal && signal->si_signo == SIGCHLD)
         reap(child);
-    } else if (number > 0 && number != child->signal_to_pass && !child_got_it_too(child, &info)) {
-        pass_signal(child);
-        child->signal_to_pass = number;
-        child->pass_at = now + GRACE_NS;
-    }
-    if (!child->ended && now >= child->pass_at)
+    else if (signal && signal->si_signo != child->signal_to_pass &&
+             !child_got_it_too(child, signal))
+        pass_later(child, signal->si_signo, GRACE_NS);
+    if (!child->ended && flp_clock_ns(CLOCK_MONOTONIC) >= child->pass_at)
         pass_signal(child);
 }
 
-void cli_child_release_signals(const struct cli_child *child)
+void cli_child_interrupt(struct cli_child *child)
 {
-    while (sigtimedwait(&child->watched, NULL, &(struct timespec){ 0 }) > 0)
-        continue; /* these were for the child */
-    sigprocmask(SIG_UNBLOCK, &child->watched, NULL);
+    if (child->interrupted || child->ended)
+        return;
+    child->interrupted = true;
+    kill(child->pid, SIGINT);
+    pass_later(child, SIGTERM, SHUTDOWN_NS);
 }

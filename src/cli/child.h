@@ -4,8 +4,8 @@
 #define FLP_CLI_CHILD_H
 
 #include "base/error.h"
+#include "cli/signals.h"
 
-#include <signal.h>
 #include <stdbool.h>
 
 struct cli_child {
@@ -13,19 +13,20 @@ struct cli_child {
     bool ended;
     int exit_code;    /* 128 + N for signal N */
     int fatal_signal; /* or 0 */
-    sigset_t watched;
+    bool interrupted; /* by us, so that to die of it is no failure */
     int signal_to_pass;
     int64_t pass_at;
 };
 
-/* `argv` ends with NULL. From here on, a failed write gives an error and not a signal. */
+/* `argv` ends with NULL. Unless `output` is 0, the command is kept away from the terminal: it
+ * writes there instead, and reads nothing. */
 enum flp_status cli_child_start(struct cli_child *child, const char *const *argv,
-                                struct flp_error *err);
+                                const sigset_t *mask, int output, struct flp_error *err);
 
-/* Sleeps for `ns`, which is under a second, or less if something happens to the child. */
-void cli_child_wait(struct cli_child *child, int64_t ns);
+/* Call it often, with the signal that flowprof has just got, or NULL. */
+void cli_child_tend(struct cli_child *child, const siginfo_t *signal);
 
-/* Lets signals end flowprof again. */
-void cli_child_release_signals(const struct cli_child *child);
+/* Asks it to end, as Ctrl-C does, and later with SIGTERM. Further calls change nothing. */
+void cli_child_interrupt(struct cli_child *child);
 
 #endif

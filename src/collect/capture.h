@@ -1,4 +1,4 @@
-/* A collector that writes a file: what `flowprof record` and flp_collect_start() have in common. */
+/* A collector with its outputs: a file, other consumers, or both. */
 #ifndef FLP_COLLECT_CAPTURE_H
 #define FLP_COLLECT_CAPTURE_H
 
@@ -9,6 +9,8 @@
 #define FLP_DEFAULT_FLUSH_NS (500 * FLP_MS)
 
 struct flp_capture {
+    struct flp_consumer fan; /* hands everything to each of the outputs */
+    FLP_ARRAY(struct flp_consumer *) outputs;
     struct flp_clock clock;
     struct flp_catalog catalog;
     struct flp_collector *collector;
@@ -16,13 +18,18 @@ struct flp_capture {
     struct flp_native_writer *writer;
     char *path;
     int fd;
-    bool created; /* the file was not there before */
+    bool created;    /* the file was not there before */
+    bool joins_late; /* set before the start: the processes are in the middle of their work */
 };
 
 /* Makes sure that `path` can be written, but leaves what it holds until flp_capture_start().
- * Close the capture even after a failure. */
+ * With NULL there is no file. Close the capture even after a failure. */
 enum flp_status flp_capture_open(struct flp_capture *capture, const char *path,
                                  struct flp_error *err);
+
+/* Before the start. The consumer's first call is a watermark, at the time of the start. */
+enum flp_status flp_capture_add(struct flp_capture *capture, struct flp_consumer *consumer,
+                                struct flp_error *err);
 
 enum flp_status flp_capture_start(struct flp_capture *capture, int64_t flush_ns,
                                   struct flp_error *err);
@@ -35,7 +42,10 @@ enum flp_status flp_capture_poll(struct flp_capture *capture, struct flp_listene
 enum flp_status flp_capture_finish(struct flp_capture *capture, struct flp_listener *listener,
                                    struct flp_error *err);
 
-/* Switches recording off everywhere. A file made for a capture that never started is removed. */
+/* Switches recording off everywhere, and closes the file. The catalog stays. */
+void flp_capture_release(struct flp_capture *capture);
+
+/* The same, and frees the rest. A file made for a capture that never started is removed. */
 void flp_capture_close(struct flp_capture *capture);
 
 #endif

@@ -77,9 +77,18 @@ enum flp_status flp_collector_attach(struct flp_collector *collector, struct flp
     struct flp_producer *producer = room_for_producer(collector);
     if (!producer)
         return flp_fail_memory(err);
-    const struct flp_clock *clock = &collector->clock;
-    return keep_producer_if(collector, flp_producer_attach(producer, control, pid, clock->source,
-                                                           clock->latest.stamp, err));
+    return keep_producer_if(collector,
+                            flp_producer_attach(producer, control, pid, &collector->clock, err));
+}
+
+enum flp_status flp_collector_take(struct flp_collector *collector, int fd, pid_t pid,
+                                   struct flp_error *err)
+{
+    struct flp_producer *producer = room_for_producer(collector);
+    if (!producer)
+        return flp_fail_memory(err);
+    return keep_producer_if(collector,
+                            flp_producer_take(producer, fd, pid, &collector->clock, err));
 }
 
 /* A process found gone before the clock is read has all its records inside the round. */

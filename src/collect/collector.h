@@ -36,6 +36,11 @@ enum flp_status flp_collector_add(struct flp_collector *collector, int fd, pid_t
 enum flp_status flp_collector_attach(struct flp_collector *collector, struct flp_control *control,
                                      pid_t pid, struct flp_error *err);
 
+/* The same for another process, by a newly opened descriptor of its memory, which stays the
+ * caller's. FLP_ERR_BUSY while another collector holds it. */
+enum flp_status flp_collector_take(struct flp_collector *collector, int fd, pid_t pid,
+                                   struct flp_error *err);
+
 /* Fixes where the round ends. Add new processes after this and before draining: one that says
  * hello later can have no record inside the round. The last round switches recording off. */
 void flp_collector_begin_round(struct flp_collector *collector, bool last);

@@ -8,6 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define LOCK_ATTEMPTS 20
+#define LOCK_REST_NS (5 * FLP_MS)
+
 static enum flp_status hold(struct flp_producer *producer, size_t size, struct flp_error *err)
 {
     const struct flp_control *control = producer->control;
@@ -23,10 +26,9 @@ static enum flp_status hold(struct flp_producer *producer, size_t size, struct f
     return producer->bookmarks ? FLP_OK : flp_fail_memory(err);
 }
 
-enum flp_status flp_producer_map(struct flp_producer *producer, int fd, pid_t pid,
-                                 struct flp_error *err)
+static enum flp_status map(struct flp_producer *producer, int fd, struct flp_error *err)
 {
-    *producer = (struct flp_producer){ .pid = pid };
+    const pid_t pid = producer->pid;
     struct stat status;
     const int seals = fcntl(fd, F_GET_SEALS);
     /* Memory that could shrink under us would end the collector with SIGBUS. */
@@ -39,31 +41,100 @@ enum flp_status flp_producer_map(struct flp_producer *producer, int fd, pid_t pi
     if (mapping == MAP_FAILED)
         return flp_fail_errno(err, "cannot map the shared memory of process %d", pid);
     producer->control = mapping;
-    const enum flp_status result = hold(producer, size, err);
-    if (result == FLP_OK)
-        producer->mapped_bytes = size;
-    else
-        munmap(mapping, size);
-    return result;
+    producer->mapped_bytes = size;
+    return hold(producer, size, err);
 }
 
-enum flp_status flp_producer_attach(struct flp_producer *producer, struct flp_control *control,
-                                    pid_t pid, enum flp_switch_state source, uint64_t now,
-                                    struct flp_error *err)
+static void let_go(struct flp_producer *producer)
 {
-    *producer = (struct flp_producer){ .control = control, .pid = pid, .first_stamp = now };
-    const enum flp_status status = hold(producer, SIZE_MAX, err);
+    if (producer->mapped_bytes)
+        munmap(producer->control, producer->mapped_bytes);
+    free(producer->names.at);
+    free(producer->bookmarks);
+    free(producer->pending.at);
+    flp_map_free(&producer->tracks);
+}
+
+static enum flp_status keep_if(struct flp_producer *producer, enum flp_status status)
+{
     if (status != FLP_OK)
-        return status;
-    uint32_t owner = 0;
-    if (!atomic_compare_exchange_strong(&control->owner, &owner, (uint32_t)getpid())) {
-        free(producer->bookmarks);
-        return flp_fail(err, FLP_ERR_BUSY, "process %d is already being recorded, by process %u",
-                        pid, owner);
+        let_go(producer);
+    return status;
+}
+
+enum flp_status flp_producer_map(struct flp_producer *producer, int fd, pid_t pid,
+                                 struct flp_error *err)
+{
+    *producer = (struct flp_producer){ .pid = pid };
+    const enum flp_status status = map(producer, fd, err);
+    if (status == FLP_OK) {
+        _Atomic uint32_t *owner = &producer->control->owner;
+        atomic_store(owner, (atomic_load(owner) & FLP_OWNER_LOCKS) | (uint32_t)getpid());
     }
+    return keep_if(producer, status);
+}
+
+static enum flp_status refuse_busy(const struct flp_producer *producer, struct flp_error *err)
+{
+    const uint32_t owner = atomic_load(&producer->control->owner) & ~FLP_OWNER_LOCKS;
+    if (owner == 0 || owner == FLP_OWNER_UNNAMED)
+        return flp_fail(err, FLP_ERR_BUSY, "process %d is already being recorded", producer->pid);
+    return flp_fail(err, FLP_ERR_BUSY, "process %d is already being recorded, by process %u",
+                    producer->pid, owner);
+}
+
+/* Whoever has the lock knows that an owner which had it has gone. */
+static enum flp_status switch_on(struct flp_producer *producer, bool has_lock,
+                                 enum flp_switch_state source, struct flp_error *err)
+{
+    struct flp_control *control = producer->control;
+    uint32_t owner = atomic_load(&control->owner), clock = FLP_SWITCH_OFF;
+    if (!atomic_compare_exchange_strong(&control->clock, &clock, source) && clock != source)
+        return flp_fail(err, FLP_ERR_UNSUPPORTED,
+                        "process %d was first recorded with another clock; %s", producer->pid,
+                        source == FLP_SWITCH_COUNTER ? "set " FLP_ENV_CLOCK "=monotonic"
+                                                     : "unset " FLP_ENV_CLOCK);
+    const bool is_free = owner == 0 || (has_lock && owner & FLP_OWNER_LOCKS);
+    const uint32_t self = (uint32_t)getpid() | (has_lock ? FLP_OWNER_LOCKS : 0);
+    if (!is_free || !atomic_compare_exchange_strong(&control->owner, &owner, self))
+        return refuse_busy(producer, err);
     producer->lost_reported = atomic_load(&control->lost);
     atomic_store(&control->state, source);
     return FLP_OK;
+}
+
+enum flp_status flp_producer_attach(struct flp_producer *producer, struct flp_control *control,
+                                    pid_t pid, const struct flp_clock *clock, struct flp_error *err)
+{
+    *producer =
+        (struct flp_producer){ .control = control, .pid = pid, .first_stamp = clock->latest.stamp };
+    const enum flp_status status = hold(producer, SIZE_MAX, err);
+    return keep_if(producer,
+                   status == FLP_OK ? switch_on(producer, false, clock->source, err) : status);
+}
+
+/* The process itself holds the lock for a moment when it finds its collector gone, and a collector
+ * that was killed holds it until the kernel has cleared up. Returns an errno. */
+static int lock_patiently(int fd)
+{
+    int error = flp_shared_lock(fd, F_WRLCK);
+    for (int i = 0; error == EAGAIN && i < LOCK_ATTEMPTS; i++) {
+        nanosleep(&(struct timespec){ .tv_nsec = LOCK_REST_NS }, NULL);
+        error = flp_shared_lock(fd, F_WRLCK);
+    }
+    return error;
+}
+
+enum flp_status flp_producer_take(struct flp_producer *producer, int fd, pid_t pid,
+                                  const struct flp_clock *clock, struct flp_error *err)
+{
+    *producer = (struct flp_producer){ .pid = pid, .first_stamp = clock->latest.stamp };
+    const enum flp_status status = map(producer, fd, err);
+    if (status != FLP_OK)
+        return keep_if(producer, status);
+    const int error = lock_patiently(fd);
+    return keep_if(producer, error == EAGAIN ? refuse_busy(producer, err)
+                                             : switch_on(producer, error == 0, clock->source, err));
 }
 
 void flp_producer_switch_off(struct flp_producer *producer)
@@ -75,12 +146,7 @@ void flp_producer_close(struct flp_producer *producer)
 {
     flp_producer_switch_off(producer);
     atomic_store(&producer->control->owner, 0);
-    if (producer->mapped_bytes)
-        munmap(producer->control, producer->mapped_bytes);
-    free(producer->names.at);
-    free(producer->bookmarks);
-    free(producer->pending.at);
-    flp_map_free(&producer->tracks);
+    let_go(producer);
 }
 
 static uint32_t catalog_id(const struct flp_producer *producer, uint32_t id)

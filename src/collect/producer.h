@@ -3,8 +3,8 @@
 #ifndef FLP_COLLECT_PRODUCER_H
 #define FLP_COLLECT_PRODUCER_H
 
+#include "collect/clock.h"
 #include "model/catalog.h"
-#include "record/shared.h"
 
 #include <sys/types.h>
 
@@ -36,10 +36,13 @@ struct flp_producer {
 enum flp_status flp_producer_map(struct flp_producer *producer, int fd, pid_t pid,
                                  struct flp_error *err);
 
-/* Takes hold of a process that is already running, and switches its recording on. */
+/* These two take hold of a process that is already running, and switch its recording on: this
+ * process by its control page, or another by a descriptor of its memory that nobody else has. */
 enum flp_status flp_producer_attach(struct flp_producer *producer, struct flp_control *control,
-                                    pid_t pid, enum flp_switch_state source, uint64_t now,
+                                    pid_t pid, const struct flp_clock *clock,
                                     struct flp_error *err);
+enum flp_status flp_producer_take(struct flp_producer *producer, int fd, pid_t pid,
+                                  const struct flp_clock *clock, struct flp_error *err);
 
 void flp_producer_switch_off(struct flp_producer *producer);
 

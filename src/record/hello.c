@@ -1,14 +1,14 @@
 #include "record/hello.h"
 
-#include <stdbool.h>
 #include <unistd.h>
 
 /* Anyone can take an abstract name once its collector has gone. */
-static bool peer_is_trusted(int connection, struct ucred *peer)
+static bool peer_is_trusted(int connection)
 {
-    socklen_t size = sizeof *peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, peer, &size) == 0 &&
-           (peer->uid == 0 || peer->uid == geteuid());
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           (peer.uid == 0 || peer.uid == geteuid());
 }
 
 static bool send_hello(int connection, int memory_fd, int error)
@@ -29,15 +29,13 @@ static bool send_hello(int connection, int memory_fd, int error)
     return sendmsg(connection, &message, MSG_NOSIGNAL) == (ssize_t)sizeof hello;
 }
 
-pid_t flp_say_hello(const struct sockaddr_un *address, socklen_t length, int memory_fd, int error)
+bool flp_say_hello(const struct sockaddr_un *address, socklen_t length, int memory_fd, int error)
 {
     const int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (connection < 0)
-        return -1;
-    struct ucred peer;
+        return false;
     const bool sent = connect(connection, (const struct sockaddr *)address, length) == 0 &&
-                      peer_is_trusted(connection, &peer) &&
-                      send_hello(connection, memory_fd, error);
+                      peer_is_trusted(connection) && send_hello(connection, memory_fd, error);
     close(connection);
-    return sent ? peer.pid : -1;
+    return sent;
 }

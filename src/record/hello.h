@@ -4,11 +4,11 @@
 
 #include "record/shared.h"
 
-#include <sys/types.h>
+#include <stdbool.h>
 
 /* Sends `memory_fd`, or `error` if that is -1, without waiting for an answer: the kernel holds the
  * memory from then on, even if this process dies first. Safe in a forked child.
- * Returns the collector's pid (0 if it is outside our namespace), or -1 if there is none. */
-pid_t flp_say_hello(const struct sockaddr_un *address, socklen_t length, int memory_fd, int error);
+ * False if there is no collector. */
+bool flp_say_hello(const struct sockaddr_un *address, socklen_t length, int memory_fd, int error);
 
 #endif

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define ID_COUNTER_BITS 41
+#define CHECK_COLLECTOR_NS (500 * FLP_MS)
 
 static const uint32_t always_off = FLP_SWITCH_OFF;
 const volatile uint32_t *flp_switch = &always_off;
@@ -71,7 +72,7 @@ static int map_memory(size_t size)
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size)
         return EFBIG; /* ftruncate() would raise SIGXFSZ */
     const int fd =
-        above_standard_streams(memfd_create("flowprof", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+        above_standard_streams(memfd_create(FLP_MEMORY_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (fd < 0)
         return errno;
     struct stat status;
@@ -116,19 +117,75 @@ static void seed_ids(void)
     atomic_store(&next_id, (uint64_t)getpid() << ID_COUNTER_BITS | start);
 }
 
+/* A second description of the memory, with the owner's lock on it; or -1. A forked child may not
+ * call snprintf(). */
+static int open_locked(void)
+{
+    char path[32] = "/proc/self/fd/", *digit = path + strlen(path);
+    for (int rest = memory.fd; rest >= 10; rest /= 10)
+        digit++;
+    for (int rest = memory.fd; rest > 0; rest /= 10)
+        *digit-- = (char)('0' + rest % 10);
+    const int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd < 0 || flp_shared_lock(fd, F_WRLCK) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static void disown(struct flp_control *control)
+{
+    atomic_store(&control->state, FLP_SWITCH_OFF);
+    atomic_store(&control->owner, 0);
+}
+
+/* Everything is set before the memory is sent: afterwards it is the collector's to change. Under
+ * the process lock, so that no fork inherits the collector's lock. */
 static void join_collector(void)
 {
+    struct flp_control *control = memory.control;
     if (!settings.collector_length)
         return;
-    /* On before it is sent: afterwards the switch is the collector's. */
-    if (memory.control)
-        atomic_store(&memory.control->state, settings.clock);
-    const pid_t collector =
-        flp_say_hello(&settings.collector, settings.collector_length, memory.fd, memory.error);
-    if (memory.control && collector < 0)
-        atomic_store(&memory.control->state, FLP_SWITCH_OFF);
-    else if (memory.control)
-        atomic_store(&memory.control->owner, collector ? (uint32_t)collector : UINT32_MAX);
+    const int locked = control ? open_locked() : -1;
+    if (control) {
+        atomic_store(&control->owner, FLP_OWNER_UNNAMED | (locked >= 0 ? FLP_OWNER_LOCKS : 0));
+        atomic_store(&control->clock, settings.clock);
+        atomic_store(&control->state, settings.clock);
+    }
+    const bool joined = flp_say_hello(&settings.collector, settings.collector_length,
+                                      locked >= 0 ? locked : memory.fd, memory.error);
+    if (control && !joined)
+        disown(control);
+    if (locked >= 0)
+        close(locked);
+}
+
+static bool fd_is_still_ours(void)
+{
+    struct stat status;
+    return fstat(memory.fd, &status) == 0 && status.st_ino == memory.inode &&
+           fcntl(memory.fd, F_GET_SEALS) > 0;
+}
+
+/* Holding the lock keeps a new collector from being switched off in place of the old. */
+static void disown_if_abandoned(struct flp_control *control)
+{
+    if (!(atomic_load(&control->owner) & FLP_OWNER_LOCKS) || !fd_is_still_ours() ||
+        flp_shared_lock(memory.fd, F_WRLCK) != 0)
+        return;
+    if (atomic_load(&control->owner) & FLP_OWNER_LOCKS)
+        disown(control);
+    flp_shared_lock(memory.fd, F_UNLCK);
+}
+
+void flp_process_check_collector(void)
+{
+    static _Atomic int64_t checked_at;
+    const int64_t now = flp_clock_ns(CLOCK_MONOTONIC_COARSE);
+    int64_t before = atomic_load_explicit(&checked_at, memory_order_relaxed);
+    if (now - before >= CHECK_COLLECTOR_NS &&
+        atomic_compare_exchange_strong(&checked_at, &before, now))
+        disown_if_abandoned(memory.control);
 }
 
 static void before_fork(void)
@@ -138,14 +195,6 @@ static void before_fork(void)
         names_used_at_fork = atomic_load(&memory.control->names_used);
 }
 
-static void close_inherited_fd(void)
-{
-    struct stat status;
-    if (fstat(memory.fd, &status) == 0 && status.st_ino == memory.inode &&
-        fcntl(memory.fd, F_GET_SEALS) > 0)
-        close(memory.fd);
-}
-
 /* The child gets memory of its own, with the parent's names so that its handles stay valid. */
 static void after_fork_in_child(void)
 {
@@ -153,7 +202,8 @@ static void after_fork_in_child(void)
     struct flp_control *parent = memory.control;
     flp_ring_forget();
     if (parent) {
-        close_inherited_fd();
+        if (fd_is_still_ours())
+            close(memory.fd);
         create_control();
         if (memory.control) {
             memcpy(flp_shared_names(memory.control), flp_shared_names(parent), names_used_at_fork);
@@ -176,7 +226,9 @@ static void set_up(void)
         memory.error = pthread_atfork(before_fork, flp_process_unlock, after_fork_in_child);
     if (memory.error == 0)
         create_control();
+    flp_process_lock();
     join_collector();
+    flp_process_unlock();
 }
 
 struct flp_control *flp_process_control(void)
@@ -196,7 +248,9 @@ __attribute__((constructor(101))) static void on_load(void)
 struct flp_control *flp_record_control(void)
 {
     struct flp_control *control = flp_process_control();
-    if (!control)
+    if (control)
+        disown_if_abandoned(control);
+    else
         errno = memory.error;
     return control;
 }

@@ -7,6 +7,10 @@
 /* Sets the process up if need be; NULL if it has no shared memory. May change errno. */
 struct flp_control *flp_process_control(void);
 
+/* Switches recording off if the collector was killed. It asks the kernel at most twice a second,
+ * and may change errno. Only for a process that has shared memory. */
+void flp_process_check_collector(void);
+
 /* Guards the table of names. It is held across a fork. */
 void flp_process_lock(void);
 void flp_process_unlock(void);

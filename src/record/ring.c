@@ -139,6 +139,7 @@ void flp_ring_write(enum flp_record_type type, uint32_t id, const uint64_t *word
     const uint32_t state = control ? atomic_load(&control->state) : FLP_SWITCH_OFF;
     if (state != FLP_SWITCH_OFF) {
         const bool fits = ring->block && ring->used + EPOCH_WORDS + 1 + count <= USABLE_WORDS;
+        const uint32_t epoch = ring->epoch;
         if (fits || move_to_next_block(ring, control, state)) {
             append(ring, read_stamp(state), type, id, words, count);
             ring->fast_limit = state == FLP_SWITCH_COUNTER ? USABLE_WORDS : 0;
@@ -146,6 +147,8 @@ void flp_ring_write(enum flp_record_type type, uint32_t id, const uint64_t *word
             ring->lost++;
             atomic_fetch_add_explicit(&control->lost, 1, memory_order_relaxed);
         }
+        if (!fits || ring->epoch != epoch)
+            flp_process_check_collector();
     }
     errno = saved_errno;
 }

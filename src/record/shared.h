@@ -11,6 +11,8 @@
 
 #include <flowprof/export.h>
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -18,6 +20,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#define FLP_MEMORY_NAME "flowprof" /* the memfd's, by which a collector finds it in /proc */
 #define FLP_SHARED_MAGIC UINT32_C(0x53504c46)
 #define FLP_SHARED_VERSION 1
 
@@ -38,14 +41,28 @@
 /* The collector picks the clock, and says so by the value that turns the switch on. */
 enum flp_switch_state { FLP_SWITCH_OFF, FLP_SWITCH_COUNTER, FLP_SWITCH_MONOTONIC };
 
+/* A collector in another process also holds a lock on the memory. The kernel ends that however the
+ * collector ends, and so tells the process and the next collector that the owner has gone. */
+#define FLP_OWNER_LOCKS (UINT32_C(1) << 31)
+#define FLP_OWNER_UNNAMED (UINT32_C(1) << 30) /* in place of a pid, until it has heard the hello   \
+                                               */
+
+/* `type` is F_WRLCK or F_UNLCK. The lock lasts while anything holds the open file description: a
+ * descriptor, a message on its way, or a mapping. Returns an errno, EAGAIN if it is taken. */
+static inline int flp_shared_lock(int fd, short type)
+{
+    return fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = type }) == 0 ? 0 : errno;
+}
+
 struct flp_control {
     uint32_t magic, version;
     _Atomic uint32_t state; /* enum flp_switch_state */
-    _Atomic uint32_t owner; /* the collector's pid, or 0 */
+    _Atomic uint32_t owner; /* the collector's pid and the flags above, or 0 */
     uint32_t block_count;
     char program[44];
     alignas(64) _Atomic uint32_t names_used; /* bytes of whole entries */
     _Atomic uint32_t names_refused;
+    _Atomic uint32_t clock; /* the switch's first state but off; the blocks can hold no other */
     alignas(64) _Atomic uint64_t lost; /* exact at any instant, unlike the gap records */
     alignas(64) _Atomic uint64_t taken[FLP_MAX_BLOCKS / 64];
 };
