@@ -158,7 +158,9 @@ int main(int argc, char **argv)
 {
     static struct world world;
     const uint64_t frames = (uint64_t)bench_count(argc, argv, 2);
-    const struct flp_native_target target = { STDOUT_FILENO, "standard output", 0, FLP_TIME_LIMIT };
+    const struct flp_native_target target = { .fd = STDOUT_FILENO,
+                                              .path = "standard output",
+                                              .flush_ns = FLP_TIME_LIMIT };
     struct flp_native_writer *writer = NULL;
     struct flp_error err;
     enum flp_status status = flp_catalog_init(&world.catalog, &err);

@@ -66,6 +66,9 @@ static FLP_ALWAYS_INLINE struct flp_piece piece_behind(const struct flp_blame *b
     for (int hops = 0; track && hops < MAX_BLOCKAGES_FOLLOWED; hops++) {
         const struct flp_moment moment = moment_at(blame, track, time);
         end = FLP_MIN(end, moment.end);
+        const int64_t unseen_until = blame->usage->tracks.at[track].activity.unseen_until;
+        if (FLP_UNLIKELY(time < unseen_until) && moment.doing == FLP_IDLE)
+            return (struct flp_piece){ FLP_MIN(end, unseen_until), unknown };
         if (!is_blocked(blame, &moment)) {
             cause = cause_behind(blame, &moment, stream, consumer);
             break;

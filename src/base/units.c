@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
 
 static const struct flp_shown unknown = { "-" };
 
@@ -85,4 +87,49 @@ struct flp_shown flp_show_change(double share)
     struct flp_shown shown;
     snprintf(shown.text, sizeof shown.text, "%+.*f%%", fabs(share) < 0.0995, share * 100);
     return shown;
+}
+
+struct unit {
+    const char *suffix; /* NULL ends a table */
+    double scale;
+};
+
+static const struct unit time_units[] = {
+    { "ns", 1 },   { "us", 1e3 },   { "µs", 1e3 },   { "ms", 1e6 }, { "s", 1e9 },
+    { "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, { NULL, 0 },
+};
+static const struct unit byte_units[] = {
+    { "", 1 },        { "K", 0x1p10 },   { "KB", 0x1p10 },  { "KiB", 0x1p10 },
+    { "M", 0x1p20 },  { "MB", 0x1p20 },  { "MiB", 0x1p20 }, { "G", 0x1p30 },
+    { "GB", 0x1p30 }, { "GiB", 0x1p30 }, { NULL, 0 },
+};
+static const struct unit no_units[] = { { "", 1 }, { NULL, 0 } };
+
+static int64_t parse_amount(const char *text, const struct unit *unit)
+{
+    char *suffix;
+    const double number = strtod(text, &suffix);
+    if (suffix == text || !(number >= 0) || (unit == no_units && number != floor(number)))
+        return -1;
+    while (unit->suffix && strcasecmp(suffix, unit->suffix) != 0)
+        unit++;
+    if (!unit->suffix)
+        return number == 0 && !*suffix ? 0 : -1;
+    const double amount = round(number * unit->scale);
+    return amount < 0x1p62 ? (int64_t)amount : -1;
+}
+
+int64_t flp_parse_ns(const char *text)
+{
+    return parse_amount(text, time_units);
+}
+
+int64_t flp_parse_bytes(const char *text)
+{
+    return parse_amount(text, byte_units);
+}
+
+int64_t flp_parse_count(const char *text)
+{
+    return parse_amount(text, no_units);
 }

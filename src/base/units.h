@@ -16,6 +16,12 @@ struct flp_shown flp_show_percent(double share); /* "82%", "<1%" */
 struct flp_shown flp_show_change(double share);  /* "+42%", "-0.3%" */
 struct flp_shown flp_show_bytes(uint64_t bytes); /* "1.20 MB" */
 
+/* The other way: "33ms", "64M", "12". Each gives an amount below 2^62, or -1 if the text is none.
+ * Zero needs no unit. */
+int64_t flp_parse_ns(const char *text);
+int64_t flp_parse_bytes(const char *text);
+int64_t flp_parse_count(const char *text);
+
 /* "s" unless the count is 1. */
 static inline const char *flp_plural(uint64_t count)
 {

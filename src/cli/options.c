@@ -1,43 +1,10 @@
 #include "cli/options.h"
 
-#include "model/event.h"
+#include "base/units.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 #define HELP_INDENT 26
-
-struct unit {
-    const char *suffix; /* NULL ends a table */
-    double scale;
-};
-
-static const struct unit time_units[] = {
-    { "ns", 1 },   { "us", 1e3 },   { "µs", 1e3 },   { "ms", 1e6 }, { "s", 1e9 },
-    { "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, { NULL, 0 },
-};
-static const struct unit byte_units[] = {
-    { "", 1 },        { "K", 0x1p10 },   { "KB", 0x1p10 },  { "KiB", 0x1p10 },
-    { "M", 0x1p20 },  { "MB", 0x1p20 },  { "MiB", 0x1p20 }, { "G", 0x1p30 },
-    { "GB", 0x1p30 }, { "GiB", 0x1p30 }, { NULL, 0 },
-};
-static const struct unit no_units[] = { { "", 1 }, { NULL, 0 } };
-
-/* Negative if the text is no amount of those units. Zero needs no unit. */
-static int64_t parse_amount(const char *text, const struct unit *unit)
-{
-    char *suffix;
-    const double number = strtod(text, &suffix);
-    if (suffix == text || !(number >= 0) || (unit == no_units && number != floor(number)))
-        return -1;
-    while (unit->suffix && strcasecmp(suffix, unit->suffix) != 0)
-        unit++;
-    if (!unit->suffix)
-        return number == 0 && !*suffix ? 0 : -1;
-    const double amount = round(number * unit->scale);
-    return amount < (double)FLP_TIME_LIMIT ? (int64_t)amount : -1;
-}
 
 bool cli_words_add(struct cli_words *words, const char *word)
 {
@@ -47,10 +14,9 @@ bool cli_words_add(struct cli_words *words, const char *word)
     return slot != NULL;
 }
 
-static int store_amount(const struct cli_option *option, const char *text, const struct unit *units,
+static int store_amount(const struct cli_option *option, const char *text, int64_t amount,
                         const char *expected)
 {
-    const int64_t amount = parse_amount(text, units);
     if (amount < (option->kind == CLI_DURATION ? 0 : 1))
         return cli_fail("--%s needs %s, not `%s`", option->name, expected, text);
     memcpy(option->target, &amount, sizeof amount);
@@ -69,11 +35,11 @@ static int store(const struct cli_option *option, const char *value)
     case CLI_WORDS:
         return cli_words_add(option->target, value) ? CLI_GO_ON : cli_fail("out of memory");
     case CLI_COUNT:
-        return store_amount(option, value, no_units, "a whole number above zero");
+        return store_amount(option, value, flp_parse_count(value), "a whole number above zero");
     case CLI_BYTES:
-        return store_amount(option, value, byte_units, "a size such as 64M");
+        return store_amount(option, value, flp_parse_bytes(value), "a size such as 64M");
     default:
-        return store_amount(option, value, time_units,
+        return store_amount(option, value, flp_parse_ns(value),
                             "a time with its unit, such as 33ms or 2.5s");
     }
 }

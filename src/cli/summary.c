@@ -29,13 +29,14 @@ static int summarize(struct cli_traces *traces, FILE *out)
     return result;
 }
 
-int cli_summarize_file(const char *path, FILE *out)
+int cli_summarize_files(const struct cli_words *paths, FILE *out)
 {
     struct cli_traces traces;
     int result = cli_traces_init(&traces);
+    for (size_t i = 0; result == CLI_GO_ON && i < paths->count; i++)
+        result = cli_words_add(&traces.paths, paths->at[i]) ? CLI_GO_ON : cli_fail("out of memory");
     if (result == CLI_GO_ON)
-        result = cli_words_add(&traces.paths, path) ? summarize(&traces, out)
-                                                    : cli_fail("out of memory");
+        result = summarize(&traces, out);
     cli_traces_free(&traces);
     return result;
 }

@@ -2,9 +2,9 @@
 #ifndef FLP_CLI_SUMMARY_H
 #define FLP_CLI_SUMMARY_H
 
-#include <stdio.h>
+#include "cli/options.h"
 
 /* Returns an exit code. */
-int cli_summarize_file(const char *path, FILE *out);
+int cli_summarize_files(const struct cli_words *paths, FILE *out);
 
 #endif

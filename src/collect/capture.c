@@ -78,8 +78,10 @@ static enum flp_status start_file(struct flp_capture *capture, int64_t flush_ns,
     struct stat file;
     if (fstat(capture->fd, &file) != 0 || (S_ISREG(file.st_mode) && ftruncate(capture->fd, 0) != 0))
         return flp_fail_errno(err, "%.256s: cannot write", capture->path);
-    const struct flp_native_target target = { capture->fd, capture->path,
-                                              capture->clock.latest.time, flush_ns };
+    const struct flp_native_target target = { .fd = capture->fd,
+                                              .path = capture->path,
+                                              .start = capture->clock.latest.time,
+                                              .flush_ns = flush_ns };
     const enum flp_status status =
         flp_native_writer_new(&capture->writer, &target, &capture->catalog, err);
     return status == FLP_OK

@@ -31,6 +31,9 @@ struct flp_importer {
      * deliver the events after the last file, and one to free the state. */
     enum flp_status (*deliver)(struct flp_import *import, struct flp_error *err);
     void (*free_state)(void *state);
+    /* Whether a file carries on just where the one before it ended, so that no break comes between
+     * them. May be NULL. Such a format keeps `state` too, and delivers as it reads. */
+    bool (*continues)(struct flp_input *in, const struct flp_import *import);
     bool unmarked_waits; /* its spans may include waiting, unless flowprof recorded them */
 };
 

@@ -91,8 +91,9 @@ static enum flp_status begin_part(struct flp_import *import, struct flp_error *e
 
 enum flp_status flp_import_finish(struct flp_import *import, struct flp_error *err)
 {
-    enum flp_status status = import->state ? begin_part(import, err) : FLP_OK;
-    if (status == FLP_OK && import->state)
+    const bool holds_events = import->state && import->importer->deliver;
+    enum flp_status status = holds_events ? begin_part(import, err) : FLP_OK;
+    if (status == FLP_OK && holds_events)
         status = import->importer->deliver(import, err);
     flp_import_free(import);
     return status;
@@ -130,7 +131,8 @@ enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
     if (!importer)
         return refuse(in, err);
     enum flp_status status = importer == import->importer ? FLP_OK : flp_import_finish(import, err);
-    if (status == FLP_OK && !importer->deliver)
+    if (status == FLP_OK && !importer->deliver &&
+        !(importer->continues && importer->continues(in, import)))
         status = begin_part(import, err);
     if (status != FLP_OK)
         return status;

@@ -34,6 +34,8 @@ struct flp_span {
 
 struct flp_activity {
     int64_t cursor; /* where the last slice ended */
+    int64_t
+        unseen_until; /* it seems idle before this, but was in a span or wait that began unseen */
     FLP_ARRAY(struct flp_span) open;
     size_t too_deep; /* open spans beyond the limit */
     uint32_t wait_reason, wait_on;
@@ -142,7 +144,9 @@ static FLP_ALWAYS_INLINE void flp_activity_end(struct flp_activity *activity,
         activity->too_deep--;
     else if (FLP_LIKELY(activity->open.count))
         flp_activity_close(activity, activity->open.at[--activity->open.count], step);
-    else if (!activity->interrupted)
+    else if (activity->interrupted)
+        activity->unseen_until = event->time;
+    else
         step->outcome = FLP_SPAN_STRAY_END;
 }
 
@@ -171,9 +175,17 @@ static inline void flp_activity_worked(struct flp_activity *activity, const stru
     flp_activity_close(activity, span, step);
 }
 
+/* For an event that ends a wait. */
+static inline void flp_activity_note_unseen(struct flp_activity *activity, int64_t time)
+{
+    if (FLP_UNLIKELY(!activity->started) && activity->interrupted)
+        activity->unseen_until = time;
+}
+
 static inline void flp_activity_waited(struct flp_activity *activity, const struct flp_event *event,
                                        struct flp_step *step)
 {
+    flp_activity_note_unseen(activity, event->time);
     if (!activity->started)
         return; /* there is no telling when it began */
     step->slice =
@@ -197,6 +209,7 @@ static inline void flp_activity_wait(struct flp_activity *activity, const struct
 static inline void flp_activity_interrupt(struct flp_activity *activity, int64_t time)
 {
     activity->cursor = time;
+    activity->unseen_until = 0;
     activity->open.count = activity->too_deep = 0;
     activity->waiting = activity->started = false;
     activity->interrupted = true;
@@ -222,6 +235,7 @@ static FLP_ALWAYS_INLINE bool flp_activity_apply(struct flp_activity *activity,
         flp_activity_wait(activity, event, step);
         break;
     case FLP_EVENT_RESUME:
+        flp_activity_note_unseen(activity, event->time);
         step->slice = flp_activity_advance(activity, event->time);
         break;
     case FLP_EVENT_WAITED:

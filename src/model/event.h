@@ -79,6 +79,12 @@ static inline uint32_t flp_drop_reason_known(uint32_t reason)
     return reason <= FLP_DROP_ERROR ? reason : FLP_DROP_OTHER;
 }
 
+/* As against those that tell of trouble. */
+static inline bool flp_drop_is_by_design(uint32_t reason)
+{
+    return reason == FLP_DROP_RATE || reason == FLP_DROP_FILTER || reason == FLP_DROP_FLUSH;
+}
+
 const char *flp_drop_reason_name(uint32_t reason);
 
 #endif

@@ -53,7 +53,7 @@ static void write_sample(const struct sample *sample, int fd, size_t per_chunk, 
     struct flp_catalog catalog;
     fill_catalog(&catalog, tracks);
     struct flp_native_writer *writer;
-    const struct flp_native_target target = { fd, "sample", 0, 1 };
+    const struct flp_native_target target = { .fd = fd, .path = "sample", .flush_ns = 1 };
     require(flp_native_writer_new(&writer, &target, &catalog, NULL) == FLP_OK);
     struct flp_consumer *out = flp_native_writer_consumer(writer);
     for (size_t i = 0; i < sample->count; i++) {

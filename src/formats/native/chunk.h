@@ -21,6 +21,7 @@ enum flp_chunk_type {
     FLP_CHUNK_METADATA = FLP_CHUNK_TAG('M', 'E', 'T', 'A'),
     FLP_CHUNK_HISTOGRAMS = FLP_CHUNK_TAG('H', 'I', 'S', 'T'),
     FLP_CHUNK_EVENTS = FLP_CHUNK_TAG('E', 'V', 'T', 'S'),
+    FLP_CHUNK_PART = FLP_CHUNK_TAG('P', 'A', 'R', 'T'),
     FLP_CHUNK_DONE = FLP_CHUNK_TAG('D', 'O', 'N', 'E'),
 };
 
@@ -30,6 +31,12 @@ struct flp_chunk {
     uint32_t stored_size, raw_size;
     int64_t start, watermark; /* its events lie between the two, and none later before the second */
     uint64_t checksum;        /* of the stored payload */
+};
+
+/* A file's place in a recording that was written in several. */
+struct flp_native_part {
+    uint64_t recording; /* the same in all its files; 0 if there is only one */
+    uint64_t number;    /* from 0 */
 };
 
 uint64_t flp_native_checksum(struct flp_bytes bytes);

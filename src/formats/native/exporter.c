@@ -12,8 +12,10 @@ struct exporter {
 
 static enum flp_status start(struct exporter *self, int64_t time, struct flp_error *err)
 {
-    const struct flp_native_target target = { fileno(self->export->out), self->export->path, time,
-                                              FLP_TIME_LIMIT };
+    const struct flp_native_target target = { .fd = fileno(self->export->out),
+                                              .path = self->export->path,
+                                              .start = time,
+                                              .flush_ns = FLP_TIME_LIMIT };
     return self->writer ? FLP_OK
                         : flp_native_writer_new(&self->writer, &target, self->export->catalog, err);
 }

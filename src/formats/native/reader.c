@@ -9,12 +9,20 @@
 #include <zstd.h>
 
 #define SEARCH_BYTES ((size_t)64 << 10)
+#define MAX_PART_BYTES 256
+
+/* What a file leaves to the next, which may belong to the same recording. */
+struct legacy {
+    struct flp_file_ids ids;
+    struct flp_native_part part;
+    bool finished;
+};
 
 /* Inside this file FLP_ERR_FORMAT means "this chunk is bad", and carries no message. */
 struct reader {
     struct flp_input *in;
     struct flp_consumer *out;
-    struct flp_file_ids ids;
+    struct flp_file_ids *ids;
     ZSTD_DCtx *decompressor;
     struct flp_buffer payload;
     struct flp_column_decoder decoder;
@@ -22,6 +30,7 @@ struct reader {
     uint32_t next_sequence;
     uint64_t good_until; /* the offset after the last good chunk */
     bool started, finished;
+    bool starts_midway; /* an earlier part of the recording was not read */
     struct {
         uint64_t places, first_offset, bytes;
     } damage;
@@ -110,7 +119,7 @@ static enum flp_status deliver_events(struct reader *reader, const struct flp_ch
             return FLP_ERR_FORMAT;
         if (count == 0)
             return FLP_OK;
-        enum flp_status status = flp_file_ids_apply(&reader->ids, events, count, err);
+        enum flp_status status = flp_file_ids_apply(reader->ids, events, count, err);
         if (status == FLP_OK)
             status = reader->out->events(reader->out, events, count, err);
         if (status != FLP_OK)
@@ -137,7 +146,7 @@ static enum flp_status read_table(struct reader *reader, const struct flp_chunk 
     const enum flp_status status = unpack(reader, chunk, stored, err);
     if (status != FLP_OK)
         return status;
-    return flp_table_read(&reader->ids, chunk->type, flp_buffer_bytes(&reader->payload), err);
+    return flp_table_read(reader->ids, chunk->type, flp_buffer_bytes(&reader->payload), err);
 }
 
 static enum flp_status apply(struct reader *reader, const struct flp_chunk *chunk,
@@ -174,6 +183,8 @@ static enum flp_status bridge_to(struct reader *reader, const struct flp_chunk *
     enum flp_status status = FLP_OK;
     if (!reader->started)
         status = flp_consume_watermark(reader->out, chunk->start, err);
+    if (status == FLP_OK && !reader->started && reader->starts_midway)
+        status = flp_consume_break(reader->out, chunk->start, err);
     reader->started = true;
     const bool follows =
         reader->in->offset == reader->good_until && chunk->sequence == reader->next_sequence;
@@ -242,25 +253,89 @@ static enum flp_status read_file(struct reader *reader, struct flp_error *err)
     return status == FLP_OK ? report_damage(reader, err) : status;
 }
 
+/* Zero unless the file begins by saying which part of a recording it is. */
+static struct flp_native_part peek_part(struct flp_input *in)
+{
+    static const struct flp_native_part none;
+    const size_t headers = FLP_NATIVE_HEADER_BYTES + FLP_CHUNK_HEADER_BYTES;
+    struct flp_bytes start;
+    struct flp_chunk chunk;
+    if (flp_input_peek(in, headers + MAX_PART_BYTES, &start, NULL) != FLP_OK ||
+        start.size < headers || !flp_chunk_load(start.data + FLP_NATIVE_HEADER_BYTES, &chunk) ||
+        chunk.type != FLP_CHUNK_PART || chunk.stored_size > start.size - headers)
+        return none;
+    const struct flp_bytes stored = { start.data + headers, chunk.stored_size };
+    uint8_t payload[MAX_PART_BYTES];
+    const size_t size = ZSTD_decompress(payload, sizeof payload, stored.data, stored.size);
+    if (ZSTD_isError(size) || !flp_chunk_is_intact(&chunk, stored))
+        return none;
+    struct flp_cursor fields = flp_cursor_over((struct flp_bytes){ payload, size });
+    const uint64_t recording = flp_take_varint(&fields), number = flp_take_varint(&fields);
+    return fields.overrun ? none : (struct flp_native_part){ recording, number };
+}
+
+static bool is_of_same_recording(const struct legacy *legacy, struct flp_native_part part)
+{
+    return legacy && part.recording && part.recording == legacy->part.recording;
+}
+
+static bool is_next(const struct legacy *legacy, struct flp_native_part part)
+{
+    return is_of_same_recording(legacy, part) && legacy->finished &&
+           part.number == legacy->part.number + 1;
+}
+
+static bool continues(struct flp_input *in, const struct flp_import *import)
+{
+    return import->state && is_next(import->state, peek_part(in));
+}
+
+static void free_legacy(void *legacy)
+{
+    flp_file_ids_free(&((struct legacy *)legacy)->ids);
+    free(legacy);
+}
+
+/* The files of one recording share their ids, so that a thread is one track in all of them. */
+static struct legacy *legacy_for(struct flp_import *import, struct flp_native_part part)
+{
+    if (is_of_same_recording(import->state, part))
+        return import->state;
+    if (import->state)
+        free_legacy(import->state);
+    struct legacy *legacy = import->state = calloc(1, sizeof *legacy);
+    if (legacy)
+        legacy->ids.catalog = import->catalog;
+    return legacy;
+}
+
 static enum flp_status read_native(struct flp_input *in, struct flp_import *import,
                                    struct flp_error *err)
 {
-    struct reader *reader = calloc(1, sizeof *reader);
+    const struct flp_native_part part = peek_part(in);
+    struct legacy *legacy = legacy_for(import, part);
+    struct reader *reader = legacy ? calloc(1, sizeof *reader) : NULL;
     if (!reader)
         return flp_fail_memory(err);
     reader->in = in;
     reader->out = import->out;
-    reader->ids.catalog = import->catalog;
+    reader->ids = &legacy->ids;
+    reader->starts_midway = part.number > 0 && !is_next(legacy, part);
     reader->decompressor = ZSTD_createDCtx();
     const enum flp_status status =
         reader->decompressor ? read_file(reader, err) : flp_fail_memory(err);
+    legacy->part = part;
+    legacy->finished = reader->finished;
     ZSTD_freeDCtx(reader->decompressor);
     flp_buffer_free(&reader->payload);
-    flp_file_ids_free(&reader->ids);
     free(reader);
     return status;
 }
 
-const struct flp_importer flp_native_importer = { .name = "flowprof",
-                                                  .recognizes = recognizes,
-                                                  .read = read_native };
+const struct flp_importer flp_native_importer = {
+    .name = "flowprof",
+    .recognizes = recognizes,
+    .read = read_native,
+    .continues = continues,
+    .free_state = free_legacy,
+};

@@ -1,6 +1,5 @@
 #include "formats/native/writer.h"
 
-#include "formats/native/chunk.h"
 #include "formats/native/columns.h"
 #include "formats/native/tables.h"
 
@@ -87,8 +86,21 @@ static enum flp_status end_chunk(struct flp_native_writer *writer, uint32_t type
         .watermark = type == FLP_CHUNK_EVENTS ? writer->watermark : writer->start,
         .checksum = flp_native_checksum(payload),
     };
+    struct flp_chunk_keeper *keeper = writer->target.keeper;
+    if (keeper)
+        return keeper->keep(keeper, &header, payload.data, err);
     flp_chunk_store(chunk->data, &header);
     return write_all(writer, flp_buffer_bytes(chunk), err);
+}
+
+static enum flp_status write_rows(struct flp_native_writer *writer, uint32_t type,
+                                  struct flp_error *err)
+{
+    const struct flp_buffer *rows = &writer->rows;
+    begin_chunk(writer);
+    return !rows->failed && compress_part(writer, flp_buffer_bytes(rows), ZSTD_e_end)
+               ? end_chunk(writer, type, rows->size, err)
+               : flp_fail_memory(err);
 }
 
 static enum flp_status write_table(struct flp_native_writer *writer, uint32_t type, uint64_t since,
@@ -101,14 +113,8 @@ static enum flp_status write_table(struct flp_native_writer *writer, uint32_t ty
         rows->size = 0;
         while (more && rows->size < FULL_CHUNK_BYTES)
             more = flp_table_put_row(rows, writer->catalog, type, index++, since);
-        if (rows->failed)
-            return flp_fail_memory(err);
-        if (rows->size == 0)
-            break;
-        begin_chunk(writer);
-        status = compress_part(writer, flp_buffer_bytes(rows), ZSTD_e_end)
-                     ? end_chunk(writer, type, rows->size, err)
-                     : flp_fail_memory(err);
+        if (rows->size || rows->failed)
+            status = write_rows(writer, type, err);
     }
     return status;
 }
@@ -118,7 +124,7 @@ static enum flp_status write_catalog(struct flp_native_writer *writer, bool whol
 {
     static const uint32_t tables[] = { FLP_CHUNK_METADATA, FLP_CHUNK_NAMES, FLP_CHUNK_TRACKS,
                                        FLP_CHUNK_HISTOGRAMS };
-    if (!whole && writer->written_revision == writer->catalog->revision)
+    if (writer->target.keeper || (!whole && writer->written_revision == writer->catalog->revision))
         return FLP_OK;
     const uint64_t before = writer->bytes_written;
     enum flp_status status = FLP_OK;
@@ -146,8 +152,14 @@ static bool compress_columns(struct flp_native_writer *writer, size_t *raw_size)
     return ok;
 }
 
+static void begin_events(struct flp_native_writer *writer, int64_t start)
+{
+    writer->start = writer->watermark = start;
+    flp_columns_restart(&writer->encoder, start);
+}
+
 /* With no events pending, the chunk is empty and carries just the watermark. */
-static enum flp_status flush(struct flp_native_writer *writer, struct flp_error *err)
+enum flp_status flp_native_writer_flush(struct flp_native_writer *writer, struct flp_error *err)
 {
     enum flp_status status =
         write_catalog(writer, writer->bytes_written >= writer->repeat_catalog_at, err);
@@ -158,8 +170,19 @@ static enum flp_status flush(struct flp_native_writer *writer, struct flp_error 
     if (writer->encoder.count && !compress_columns(writer, &raw_size))
         return flp_fail_memory(err);
     status = end_chunk(writer, FLP_CHUNK_EVENTS, raw_size, err);
-    writer->start = writer->watermark;
-    flp_columns_restart(&writer->encoder, writer->start);
+    begin_events(writer, writer->watermark);
+    return status;
+}
+
+enum flp_status flp_native_writer_copy(struct flp_native_writer *writer,
+                                       const struct flp_chunk *header, const uint8_t *payload,
+                                       struct flp_error *err)
+{
+    begin_chunk(writer);
+    flp_put_bytes(&writer->chunk, (struct flp_bytes){ payload, header->stored_size });
+    writer->watermark = header->watermark;
+    const enum flp_status status = end_chunk(writer, FLP_CHUNK_EVENTS, header->raw_size, err);
+    begin_events(writer, header->watermark);
     return status;
 }
 
@@ -179,7 +202,7 @@ static enum flp_status on_events(struct flp_consumer *self, const struct flp_eve
         writer->watermark = events[done - 1].time;
         if (writer->encoder.count >= EVENTS_PER_CHUNK ||
             writer->encoder.columns[FLP_COLUMN_DATA].size >= FULL_CHUNK_BYTES)
-            status = flush(writer, err);
+            status = flp_native_writer_flush(writer, err);
     }
     return status;
 }
@@ -188,8 +211,22 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 {
     struct flp_native_writer *writer = (struct flp_native_writer *)self;
     writer->watermark = FLP_MAX(writer->watermark, time);
-    return writer->watermark - writer->start >= writer->target.flush_ns ? flush(writer, err)
-                                                                        : FLP_OK;
+    return writer->watermark - writer->start >= writer->target.flush_ns
+               ? flp_native_writer_flush(writer, err)
+               : FLP_OK;
+}
+
+static enum flp_status begin_file(struct flp_native_writer *writer, struct flp_error *err)
+{
+    uint8_t header[FLP_NATIVE_HEADER_BYTES];
+    flp_native_header_store(header);
+    const enum flp_status status =
+        write_all(writer, (struct flp_bytes){ header, sizeof header }, err);
+    if (status != FLP_OK || !writer->target.part.recording)
+        return status;
+    flp_put_varint(&writer->rows, writer->target.part.recording);
+    flp_put_varint(&writer->rows, writer->target.part.number);
+    return write_rows(writer, FLP_CHUNK_PART, err);
 }
 
 enum flp_status flp_native_writer_new(struct flp_native_writer **out,
@@ -203,15 +240,17 @@ enum flp_status flp_native_writer_new(struct flp_native_writer **out,
     writer->consumer = (struct flp_consumer){ .events = on_events, .watermark = on_watermark };
     writer->target = *target;
     writer->catalog = catalog;
-    writer->start = writer->watermark = target->start;
-    flp_columns_restart(&writer->encoder, target->start);
+    begin_events(writer, target->start);
     writer->compressor = ZSTD_createCCtx();
     if (!writer->compressor || ZSTD_isError(ZSTD_CCtx_setParameter(
                                    writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL)))
         return flp_fail_memory(err);
-    uint8_t header[FLP_NATIVE_HEADER_BYTES];
-    flp_native_header_store(header);
-    return write_all(writer, (struct flp_bytes){ header, sizeof header }, err);
+    return target->keeper ? FLP_OK : begin_file(writer, err);
+}
+
+uint64_t flp_native_writer_size(const struct flp_native_writer *writer)
+{
+    return writer->bytes_written;
 }
 
 struct flp_consumer *flp_native_writer_consumer(struct flp_native_writer *writer)
@@ -221,7 +260,7 @@ struct flp_consumer *flp_native_writer_consumer(struct flp_native_writer *writer
 
 enum flp_status flp_native_writer_finish(struct flp_native_writer *writer, struct flp_error *err)
 {
-    enum flp_status status = flush(writer, err);
+    enum flp_status status = flp_native_writer_flush(writer, err);
     if (status == FLP_OK)
         status = write_catalog(writer, true, err);
     if (status != FLP_OK)
