@@ -8,6 +8,7 @@ endfunction()
 
 add_bench_program(spans_counter)
 add_bench_program(spans_flowprof flowprof)
+add_bench_program(marks flowprof)
 add_bench_program(paced flowprof)
 add_bench_program(stages flowprof Threads::Threads m)
 add_bench_program(chain flowprof Threads::Threads m)

@@ -9,13 +9,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from groups import analysis, chakra, gstreamer, pytorch, rate, size, spans, trace_event, whatif
+from groups import (analysis, chakra, gstreamer, meters, pytorch, rate, size, spans, trace_event,
+                    whatif)
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench
 
 GROUPS = {
     "spans": spans.measure,
+    "meters": meters.measure,
     "rate": rate.measure,
     "size": size.measure,
     "gstreamer": gstreamer.measure,

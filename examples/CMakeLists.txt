@@ -6,3 +6,6 @@ target_link_libraries(example-own-file PRIVATE flowprof::trace)
 
 add_executable(example-resources resources.c)
 target_link_libraries(example-resources PRIVATE flowprof::flowprof Threads::Threads)
+
+add_executable(example-meters meters.c)
+target_link_libraries(example-meters PRIVATE flowprof::trace)

@@ -1,6 +1,6 @@
 # libflowprof: what runs inside the application. It needs libc alone.
 file(GLOB record_sources CONFIGURE_DEPENDS record/*.c)
-add_library(flowprof SHARED base/text.c ${record_sources})
+add_library(flowprof SHARED base/frame_counter.c base/histogram_buckets.c base/text.c ${record_sources})
 add_library(flowprof::flowprof ALIAS flowprof)
 target_include_directories(flowprof PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -16,12 +16,15 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
 list(FILTER core_sources EXCLUDE REGEX "collect/self\\.c$")
 add_library(flowprof-core STATIC ${core_sources})
 target_include_directories(flowprof-core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(flowprof-core PUBLIC PkgConfig::ZSTD PkgConfig::XXHASH ZLIB::ZLIB m)
+target_link_libraries(flowprof-core PUBLIC PkgConfig::ZSTD PkgConfig::XXHASH ZLIB::ZLIB m
+                      Threads::Threads ${CMAKE_DL_LIBS})
 
 # libflowprof-trace: the public face of the above.
-add_library(flowprof-trace SHARED collect/self.c)
+add_library(flowprof-trace SHARED collect/gpu.c collect/self.c)
 add_library(flowprof::trace ALIAS flowprof-trace)
 target_link_libraries(flowprof-trace PUBLIC flowprof PRIVATE flowprof-core Threads::Threads)
+# A thread that is stuck in the GPU's driver may outlive a dlclose().
+target_link_options(flowprof-trace PRIVATE LINKER:-z,nodelete)
 set_target_properties(flowprof-trace PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME trace INSTALL_RPATH $ORIGIN)
 

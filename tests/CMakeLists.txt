@@ -7,7 +7,7 @@ function(flowprof_python_test name file)
     cmake_parse_arguments(arg "" "" "LABELS;CASES" ${ARGN})
     add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${arg_CASES})
     set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support FLOWPROF_BUILD=${PROJECT_BINARY_DIR}
-                    FLOWPROF_SANITIZE=${FLOWPROF_SANITIZE})
+                    FLOWPROF_SANITIZE=${FLOWPROF_SANITIZE} FLOWPROF_GPU=off)
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()

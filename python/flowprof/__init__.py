@@ -3,13 +3,14 @@
     with flowprof.span("postprocess", item):
         ...
 
-Run the program under `flowprof record`. Otherwise these calls do nothing, and items are 0.
-Each call means what its namesake in <flowprof/flowprof.h> does.
+Run the program under `flowprof record`. Otherwise these calls do nothing, and items are 0;
+only meters and gpus() work either way. Each call means what its namesake in the C headers does.
 """
 
 from __future__ import annotations
 
 import ctypes
+import dataclasses
 import enum
 import functools
 import inspect
@@ -17,12 +18,16 @@ import numbers
 from typing import Any, Callable, TypeVar, cast
 
 from . import _library as _c
+from ._gpu import Gpu, gpus
 from ._library import available, recording
+from ._library import utf8 as _utf8
+from ._meters import FrameCounter, Meter, Reading, State
 
 __all__ = [
-    "Drop", "Item", "Kind", "Stream", "Wait", "WhenFull", "async_span", "attribute", "available",
-    "born", "counter", "derive", "derive_part", "done", "drop", "metadata", "recording", "release",
-    "span", "wait",
+    "Drop", "FrameCounter", "Gpu", "Item", "Kind", "Meter", "Reading", "Stage", "State", "Stream",
+    "Wait", "WhenFull", "async_span", "attribute", "available", "born", "counter", "derive",
+    "derive_part", "done", "drop", "gpus", "metadata", "recording", "release", "sample_cpu", "span",
+    "wait", "waited", "worked",
 ]
 
 Item = int
@@ -63,18 +68,30 @@ class WhenFull(enum.IntEnum):
     DROPS_NEWEST = 2
 
 
-def _utf8(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")
+@dataclasses.dataclass(frozen=True)
+class Stage:
+    """A stage or a source of which there is more to say. It goes wherever a stage's name does."""
+
+    name: str
+    scope: str = ""  # where it lives, which tells namesakes apart
+    type: str = ""
+
+
+def _declare(declare: Callable[..., int], stage: str | Stage) -> int:
+    if not isinstance(stage, Stage):
+        return declare(_utf8(stage), None)
+    options = _c.StageOptions(ctypes.sizeof(_c.StageOptions), _utf8(stage.scope), _utf8(stage.type))
+    return declare(_utf8(stage.name), options)
 
 
 @functools.lru_cache(maxsize=4096)
-def _stage(name: str) -> int:
-    return _c.stage(_utf8(name), None)
+def _stage(stage: str | Stage) -> int:
+    return _declare(_c.stage, stage)
 
 
 @functools.lru_cache(maxsize=4096)
-def _source(name: str) -> int:
-    return _c.source(_utf8(name), None)
+def _source(source: str | Stage) -> int:
+    return _declare(_c.source, source)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -86,9 +103,13 @@ class Stream:
     """A queue between stages."""
 
     def __init__(self, name: str, capacity: int = 0, when_full: WhenFull = WhenFull.BLOCKS,
-                 back_edge: bool = False) -> None:
-        options = _c.StreamOptions(size=ctypes.sizeof(_c.StreamOptions), capacity=capacity,
-                                   when_full=when_full, back_edge=back_edge)
+                 back_edge: bool = False, *, scope: str = "", producer: str | Stage | None = None,
+                 consumer: str | Stage | None = None, capacity_bytes: int = 0,
+                 capacity_ns: int = 0) -> None:
+        options = _c.StreamOptions(
+            size=ctypes.sizeof(_c.StreamOptions), scope=_utf8(scope), from_=_place(producer),
+            to=_place(consumer), capacity=capacity, capacity_bytes=capacity_bytes,
+            capacity_ns=capacity_ns, when_full=when_full, back_edge=back_edge)
         self._handle = _c.stream(_utf8(name), options)
 
     def send(self, item: Item) -> None:
@@ -101,7 +122,7 @@ class Stream:
             _c.receive(self._handle, item)
 
 
-def _place(where: str | Stream | None) -> int:
+def _place(where: str | Stage | Stream | None) -> int:
     if isinstance(where, Stream):
         return where._handle
     return 0 if where is None else _stage(where)
@@ -111,7 +132,7 @@ class span:
     """Work of a stage on this thread, as a `with` block or a decorator. Across an `await`, other
     tasks share the thread: use async_span there. A decorated `async def` does so by itself."""
 
-    def __init__(self, stage: str, item: Item = 0, kind: Kind = Kind.PROCESS) -> None:
+    def __init__(self, stage: str | Stage, item: Item = 0, kind: Kind = Kind.PROCESS) -> None:
         self._name, self._stage, self._item, self._kind = stage, _stage(stage), item, kind
 
     def __enter__(self) -> None:
@@ -142,7 +163,7 @@ class span:
 class async_span:
     """A `with` block of work that occupies no thread, such as an awaited request."""
 
-    def __init__(self, stage: str, item: Item = 0) -> None:
+    def __init__(self, stage: str | Stage, item: Item = 0) -> None:
         self._stage, self._item, self._span = _stage(stage), item, 0
 
     def __enter__(self) -> None:
@@ -155,7 +176,7 @@ class async_span:
 class wait:
     """A `with` block that is waiting, not work. `on` is a stream or a stage's name."""
 
-    def __init__(self, reason: Wait, on: str | Stream | None = None) -> None:
+    def __init__(self, reason: Wait, on: str | Stage | Stream | None = None) -> None:
         self._reason, self._on = reason, _place(on)
 
     def __enter__(self) -> None:
@@ -167,7 +188,25 @@ class wait:
             _c.resume()
 
 
-def born(source: str, due_ns: int | None = None) -> Item:
+def worked(stage: str | Stage, ns: int, item: Item = 0) -> None:
+    """A span known only afterwards: the stage worked on this thread for the last `ns`."""
+    if recording():
+        _c.worked(_stage(stage), item, max(ns, 0))
+
+
+def waited(reason: Wait, ns: int, on: str | Stage | Stream | None = None) -> None:
+    """A wait known only afterwards: the first `ns` since this thread's last span or wait."""
+    if recording():
+        _c.waited(reason, _place(on), max(ns, 0))
+
+
+def sample_cpu() -> None:
+    """Notes this thread's CPU time. On both sides of a span, it tells running from sleeping."""
+    if recording():
+        _c.sample_cpu()
+
+
+def born(source: str | Stage, due_ns: int | None = None) -> Item:
     """A new item. `due_ns` is when a paced source should have had it, by time.monotonic_ns()."""
     if not recording():
         return 0
@@ -186,12 +225,12 @@ def derive_part(whole: Item, index: int) -> Item:
     return _c.derive_part(whole, index) if recording() else 0
 
 
-def done(sink: str, item: Item) -> None:
+def done(sink: str | Stage, item: Item) -> None:
     if recording():
         _c.done(_stage(sink), item)
 
 
-def drop(where: str | Stream, item: Item, reason: Drop = Drop.OTHER) -> None:
+def drop(where: str | Stage | Stream, item: Item, reason: Drop = Drop.OTHER) -> None:
     if recording():
         _c.drop(_place(where), item, reason)
 

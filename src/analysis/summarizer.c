@@ -24,6 +24,7 @@ static bool take_counter(struct flp_summarizer *summarizer, const struct flp_eve
     row->min = is_first ? value : fmin(row->min, value);
     row->max = is_first ? value : fmax(row->max, value);
     row->last = value;
+    row->sum += value;
     return true;
 }
 

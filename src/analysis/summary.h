@@ -71,7 +71,7 @@ struct flp_thread_row {
 struct flp_counter_row {
     uint32_t key;
     uint64_t samples;
-    double min, max, last;
+    double min, max, last, sum;
 };
 
 enum flp_verdict_kind {

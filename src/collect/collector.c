@@ -23,6 +23,8 @@ struct flp_collector {
     struct flp_collector_counts counts;
     uint64_t rounds, events_before_round, names_refused;
     bool last_round;
+    struct flp_meter_sink *meter_sink;
+    int64_t meters_read; /* when; 0 if never */
 };
 
 enum flp_status flp_collector_new(struct flp_collector **out, const struct flp_clock *clock,
@@ -198,6 +200,25 @@ static enum flp_status report_losses(struct flp_collector *collector, struct flp
     return gap.value ? out->events(out, &gap, 1, err) : FLP_OK;
 }
 
+static enum flp_status read_meters(struct flp_collector *collector, struct flp_producer *producer,
+                                   struct flp_error *err)
+{
+    return flp_meters_read(&producer->meters, producer->control, producer->pid,
+                           collector->meters_read, collector->clock.latest.time,
+                           collector->meter_sink, err);
+}
+
+enum flp_status flp_collector_read_meters(struct flp_collector *collector,
+                                          struct flp_meter_sink *sink, struct flp_error *err)
+{
+    enum flp_status status = FLP_OK;
+    collector->meter_sink = sink;
+    for (size_t i = 0; status == FLP_OK && i < collector->producers.count; i++)
+        status = read_meters(collector, &collector->producers.at[i], err);
+    collector->meters_read = collector->clock.latest.time;
+    return status;
+}
+
 /* Reports what the process can no longer report itself: its last losses and its threads' ends. */
 static enum flp_status see_off(struct flp_collector *collector, struct flp_producer *producer,
                                struct flp_consumer *out, struct flp_error *err)
@@ -211,6 +232,8 @@ static enum flp_status see_off(struct flp_collector *collector, struct flp_produ
         if (end.track)
             status = out->events(out, &end, 1, err);
     }
+    if (status == FLP_OK && collector->meter_sink)
+        status = read_meters(collector, producer, err);
     const uint32_t refused = atomic_load(&producer->control->names_refused);
     return status == FLP_OK && refused ? note_refused_names(collector, refused, err) : status;
 }

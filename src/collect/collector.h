@@ -6,6 +6,7 @@
 #define FLP_COLLECT_COLLECTOR_H
 
 #include "collect/clock.h"
+#include "collect/meters.h"
 #include "model/catalog.h"
 #include "model/consumer.h"
 
@@ -47,6 +48,11 @@ void flp_collector_begin_round(struct flp_collector *collector, bool last);
 
 enum flp_status flp_collector_drain(struct flp_collector *collector, struct flp_consumer *out,
                                     struct flp_error *err);
+
+/* Between rounds: tells `sink` what every process's meters have gained. From then on a drain also
+ * tells it of the last frames of each process that it lets go of. */
+enum flp_status flp_collector_read_meters(struct flp_collector *collector,
+                                          struct flp_meter_sink *sink, struct flp_error *err);
 
 /* How long to sleep before the next round. */
 int64_t flp_collector_rest_ns(const struct flp_collector *collector);

@@ -53,6 +53,7 @@ static void let_go(struct flp_producer *producer)
     free(producer->bookmarks);
     free(producer->pending.at);
     flp_map_free(&producer->tracks);
+    flp_meter_reader_free(producer->meters);
 }
 
 static enum flp_status keep_if(struct flp_producer *producer, enum flp_status status)

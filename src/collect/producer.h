@@ -4,6 +4,7 @@
 #define FLP_COLLECT_PRODUCER_H
 
 #include "collect/clock.h"
+#include "collect/meters.h"
 #include "model/catalog.h"
 
 #include <sys/types.h>
@@ -30,6 +31,7 @@ struct flp_producer {
         uint32_t words_read, epoch;
     } * bookmarks;                               /* one per block */
     FLP_ARRAY(struct flp_pending_block) pending; /* by thread, then in order */
+    struct flp_meter_reader *meters;
 };
 
 /* Maps the memory that a process handed over. `fd` stays the caller's. */

@@ -97,7 +97,9 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
     const uint32_t track = sampler->stalest;
     sampler->stalest = 0;
     const bool is_due = track && time - sampler->latest.at[track].time >= MIN_INTERVAL_NS;
-    const enum flp_status status = is_due ? sample_track(sampler, track, time, err) : FLP_OK;
+    enum flp_status status = is_due ? sample_track(sampler, track, time, err) : FLP_OK;
+    if (status == FLP_OK)
+        status = flp_gpu_sampler_round(&sampler->gpus, time, sampler->catalog, sampler->next, err);
     return status == FLP_OK ? flp_consume_watermark(sampler->next, time, err) : status;
 }
 
@@ -111,5 +113,6 @@ void flp_sampler_init(struct flp_sampler *sampler, struct flp_catalog *catalog,
 
 void flp_sampler_free(struct flp_sampler *sampler)
 {
+    flp_gpu_sampler_free(&sampler->gpus);
     free(sampler->latest.at);
 }

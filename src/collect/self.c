@@ -1,11 +1,10 @@
 /* <flowprof/collect.h>: the collector on a thread of the recorded program. */
 #include "base/options.h"
 #include "collect/capture.h"
+#include "collect/thread.h"
 
 #include <flowprof/collect.h>
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,17 +36,10 @@ static void *collect(void *argument)
     return NULL;
 }
 
-/* The host's signals must go to its own threads, and SIGXFSZ or SIGPIPE from our writes nowhere. */
 static enum flp_status start_thread(struct flp_recording *recording, struct flp_error *err)
 {
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    errno = pthread_create(&recording->thread, NULL, collect, recording);
-    const enum flp_status status =
-        errno ? flp_fail_errno(err, "cannot start the collector's thread") : FLP_OK;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return status;
+    errno = flp_thread_start(&recording->thread, collect, recording);
+    return errno ? flp_fail_errno(err, "cannot start the collector's thread") : FLP_OK;
 }
 
 static enum flp_status read_options(const struct flp_collect_opts *given, int64_t *flush_ns,

@@ -1,5 +1,6 @@
 /* Scripts rely on these keys: add freely, but never rename or remove one. */
 #include "present/binned.h"
+#include "present/gpus.h"
 #include "present/summary.h"
 
 static void write_verdict(struct flp_json *json, const struct flp_verdict *verdict,
@@ -192,6 +193,7 @@ void flp_summary_write_json(FILE *out, const struct flp_summary *summary,
     write_verdict(&json, &summary->verdict, view);
     write_tables(&json, summary, view);
     flp_latencies_write_json(&json, summary, view);
+    flp_gpus_write_json(&json, summary, view);
     flp_health_write_json(&json, &summary->health, view);
     flp_json_close(&json, '}');
 }

@@ -1,5 +1,6 @@
 /* The tables of a summary. */
 #include "present/binned.h"
+#include "present/gpus.h"
 #include "present/summary.h"
 #include "present/table.h"
 
@@ -186,9 +187,12 @@ static void print_counters(struct flp_page *page, const struct flp_summary *summ
         { "last", 0 },
     };
     struct flp_table table = FLP_TABLE(page, columns);
-    size_t rows = 0;
+    size_t rows = 0, counters = 0;
     for (size_t i = 0; i < summary->counters.count; i++) {
         const struct flp_counter_row *row = &summary->counters.at[i];
+        if (flp_counter_is_of_gpu(row, view))
+            continue;
+        counters++;
         const bool is_minor = summary->counters.count > OTHER_ROWS && row->min == row->max;
         if ((is_minor && !view->every_row) || !has_room(view, &rows, OTHER_ROWS))
             continue;
@@ -198,7 +202,7 @@ static void print_counters(struct flp_page *page, const struct flp_summary *summ
         flp_table_text(&table, "%.10g", row->max);
         flp_table_text(&table, "%.10g", row->last);
     }
-    print_table(&table, rows ? summary->counters.count : 0);
+    print_table(&table, rows ? counters : 0);
 }
 
 void flp_summary_print(struct flp_page *page, const struct flp_summary *summary,
@@ -213,6 +217,7 @@ void flp_summary_print(struct flp_page *page, const struct flp_summary *summary,
     flp_untimed_calls_print(page, summary);
     flp_latencies_print(page, summary, view);
     print_threads(page, summary, view);
+    flp_gpus_print(page, summary, view);
     print_counters(page, summary, view);
     flp_health_print(page, summary, view);
 }

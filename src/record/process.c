@@ -86,6 +86,8 @@ static int map_memory(size_t size)
         return error;
     }
     (void)madvise(mapping, size, MADV_DONTDUMP);
+    /* Until there is a meter, so that mlockall() does not fill the table with pages. */
+    (void)mprotect(flp_shared_meters(mapping), FLP_METERS_BYTES, PROT_NONE);
     memory.control = mapping;
     memory.fd = fd;
     memory.inode = status.st_ino;

@@ -1,12 +1,13 @@
 /* What a recorded process shares with its collector. Private, and matched by version.
  *
- * One sealed memfd holds the control page, then the table of names, then the pool of blocks.
+ * One sealed memfd holds the control page, the tables of names and meters, and the pool of blocks.
  * A thread takes a free block, appends records and seals it when it is full; the collector reads
  * committed records as they come and frees sealed blocks. A thread's blocks in order are its ring.
  */
 #ifndef FLP_RECORD_SHARED_H
 #define FLP_RECORD_SHARED_H
 
+#include "base/frame_counter.h"
 #include "base/util.h"
 
 #include <flowprof/export.h>
@@ -22,7 +23,7 @@
 
 #define FLP_MEMORY_NAME "flowprof" /* the memfd's, by which a collector finds it in /proc */
 #define FLP_SHARED_MAGIC UINT32_C(0x53504c46)
-#define FLP_SHARED_VERSION 1
+#define FLP_SHARED_VERSION 2
 
 /* Set by a collector for the processes that it starts. The first is the name of its abstract
  * socket, which begins with the prefix if stamps are to come from the CPU's counter. */
@@ -44,8 +45,9 @@ enum flp_switch_state { FLP_SWITCH_OFF, FLP_SWITCH_COUNTER, FLP_SWITCH_MONOTONIC
 /* A collector in another process also holds a lock on the memory. The kernel ends that however the
  * collector ends, and so tells the process and the next collector that the owner has gone. */
 #define FLP_OWNER_LOCKS (UINT32_C(1) << 31)
-#define FLP_OWNER_UNNAMED (UINT32_C(1) << 30) /* in place of a pid, until it has heard the hello   \
-                                               */
+#define FLP_OWNER_UNNAMED                                                                          \
+    (UINT32_C(1) << 30) /* in place of a pid, until it has heard the hello                         \
+                         */
 
 /* `type` is F_WRLCK or F_UNLCK. The lock lasts while anything holds the open file description: a
  * descriptor, a message on its way, or a mapping. Returns an errno, EAGAIN if it is taken. */
@@ -63,6 +65,7 @@ struct flp_control {
     alignas(64) _Atomic uint32_t names_used; /* bytes of whole entries */
     _Atomic uint32_t names_refused;
     _Atomic uint32_t clock; /* the switch's first state but off; the blocks can hold no other */
+    _Atomic uint32_t meter_count;      /* while it is 0, the table of meters is not to be touched */
     alignas(64) _Atomic uint64_t lost; /* exact at any instant, unlike the gap records */
     alignas(64) _Atomic uint64_t taken[FLP_MAX_BLOCKS / 64];
 };
@@ -93,6 +96,27 @@ static inline size_t flp_entry_size(const struct flp_entry *entry)
     return (sizeof *entry + entry->name_size + entry->scope_size + entry->text_size + 7) / 8 * 8;
 }
 
+#define FLP_MAX_METERS 256
+#define FLP_METER_COUNTERS (FLP_MAX_METERS + 4 * FLP_METER_SOURCES)
+#define FLP_METER_NAME_BYTES 256
+
+struct flp_meter_entry {
+    char name[FLP_METER_NAME_BYTES];
+    uint64_t version;
+    _Atomic int64_t window_ns;
+    _Atomic uint16_t counter_of[FLP_METER_SOURCES]; /* 0 until the source's first frame */
+};
+
+/* Counter i is the overflow of meter i. The rest go to sources as they come, for good. */
+struct flp_meter_table {
+    struct flp_meter_entry meters[FLP_MAX_METERS];
+    alignas(64) struct flp_counts counters[FLP_METER_COUNTERS];
+};
+
+/* In whole pages, of any size. */
+#define FLP_METERS_BYTES                                                                           \
+    ((sizeof(struct flp_meter_table) / FLP_CONTROL_BYTES + 1) * FLP_CONTROL_BYTES)
+
 #define FLP_BLOCK_WORDS ((FLP_BLOCK_BYTES - 64) / 8)
 
 struct flp_block {
@@ -109,7 +133,7 @@ _Static_assert(sizeof(struct flp_block) == FLP_BLOCK_BYTES, "blocks must tile th
 
 static inline size_t flp_shared_size(size_t block_count)
 {
-    return FLP_CONTROL_BYTES + FLP_NAMES_BYTES + block_count * FLP_BLOCK_BYTES;
+    return FLP_CONTROL_BYTES + FLP_NAMES_BYTES + FLP_METERS_BYTES + block_count * FLP_BLOCK_BYTES;
 }
 
 static inline uint8_t *flp_shared_names(struct flp_control *control)
@@ -117,9 +141,14 @@ static inline uint8_t *flp_shared_names(struct flp_control *control)
     return (uint8_t *)control + FLP_CONTROL_BYTES;
 }
 
-static inline struct flp_block *flp_shared_blocks(struct flp_control *control)
+static inline struct flp_meter_table *flp_shared_meters(struct flp_control *control)
 {
     return (void *)(flp_shared_names(control) + FLP_NAMES_BYTES);
+}
+
+static inline struct flp_block *flp_shared_blocks(struct flp_control *control)
+{
+    return (void *)(flp_shared_names(control) + FLP_NAMES_BYTES + FLP_METERS_BYTES);
 }
 
 /* A record is a head word and up to 63 more: item, value, detail, in that order, without trailing

@@ -6,7 +6,7 @@ from harness import SOURCE, Case
 
 SOURCES = ["tests/programs/count_events.c", "src/base/*.c", "src/record/*.c", "src/model/*.c",
            "src/collect/clock.c", "src/collect/collector.c", "src/collect/lane.c",
-           "src/collect/producer.c"]
+           "src/collect/meters.c", "src/collect/producer.c"]
 
 
 class Arm64(Case):

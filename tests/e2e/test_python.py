@@ -65,6 +65,32 @@ class Module(Case):
         self.assertEqual((stream["capacity"], stream["when_full"]), (3, 2))
         self.assertEqual(named(self.dump("metadata"), "model", "key")["value"], "8")
 
+    def test_scopes_and_what_is_known_afterwards(self):
+        self.record(*self.script("""
+            import time
+            left, right = (flowprof.Stage("scale", side, "resize") for side in ("left", "right"))
+            queue = flowprof.Stream("queue", scope="left", producer=left, consumer=right,
+                                    capacity_bytes=7, capacity_ns=9)
+            item = flowprof.born(flowprof.Stage("cam", scope="gate"))
+            flowprof.sample_cpu()
+            with flowprof.span(left, item):
+                time.sleep(0.01)
+                flowprof.waited(flowprof.Wait.FULL, 4_000_000, queue)
+            time.sleep(0.01)
+            flowprof.worked(right, 3_000_000, item)
+            flowprof.done(right, item)
+        """), env=self.env)
+        summary = self.summary()
+        self.assertEqual(named(summary["stages"], "right/scale")["self_ns"], 3 * MS)
+        self.assertEqual(named(summary["stages"], "left/scale")["calls"], 1)
+        self.assertEqual(named(self.dump("stage"), "left", "scope")["type"], "resize")
+        stream, = self.dump("stream")
+        self.assertEqual((stream["scope"], stream["capacity_bytes"], stream["capacity_ns"]),
+                         ("left", 7, 9))
+        waited, = self.dump("waited")
+        self.assertEqual((waited["value"], waited["detail"]), (4 * MS, 2))
+        self.assertEqual(len(self.dump("cpu")), 1)
+
     def test_without_a_collector_it_does_nothing(self):
         done = self.run_program(*self.script(self.EVERYTHING), env=self.env)
         self.assertRegex(done.stdout, r"^\w+ False False\n")

@@ -1,0 +1,60 @@
+/* A process's meters: their counters, which lie in shared memory, and the private rest. */
+#ifndef FLP_RECORD_METERS_H
+#define FLP_RECORD_METERS_H
+
+#include "record/shared.h"
+
+#define FLP_BATCH_SET_BITS 10
+#define FLP_BATCH_WAYS 4
+
+/* When a batch came in. A batch's number picks a set of these, and it replaces the oldest.
+ * Halves of two different entries match no batch, so any threads may share the sets. */
+struct flp_batch_entry {
+    _Atomic uint64_t entered; /* the time plus one */
+    _Atomic uint64_t seal;    /* that, exclusive-or the batch's tag */
+};
+
+/* One reader's view of one counter. */
+struct flp_counts_view {
+    struct flp_meter_reading reading;
+    uint64_t total;
+    int64_t first, last;
+    struct flp_counts_bookmark bookmark;
+};
+
+struct flp_meter_private {
+    alignas(64) struct flp_batch_entry batches[1 << FLP_BATCH_SET_BITS][FLP_BATCH_WAYS];
+    atomic_bool overflow_is_held;
+    /* Under the lock. */
+    alignas(64) struct flp_meter_reading reading;
+    struct flp_gain window; /* of all sources */
+};
+
+/* Pages cost nothing until they are touched. */
+struct flp_meters_private {
+    struct flp_meter_private meters[FLP_MAX_METERS];
+    _Atomic uint32_t counters_taken;
+    struct flp_counts_view views[FLP_METER_COUNTERS];
+};
+
+extern struct flp_meters {
+    _Atomic uint32_t count; /* the pointers are set before this is */
+    struct flp_meter_table *table;
+    struct flp_meters_private *own;
+} flp_meters;
+
+static inline bool flp_meter_exists(flp_meter meter)
+{
+    return meter - 1 < FLP_ACQUIRE(flp_meters.count);
+}
+
+static FLP_ALWAYS_INLINE int64_t flp_meter_time(int64_t now_ns)
+{
+    return now_ns < 0 ? flp_clock_ns(CLOCK_MONOTONIC) : now_ns;
+}
+
+/* Guards declarations and windows. It is held across a fork. */
+void flp_meters_lock(void);
+void flp_meters_unlock(void);
+
+#endif
