@@ -110,7 +110,7 @@ void element_start_epoch(struct element *element)
     element->epoch = recording_epoch;
     for (size_t i = 0; i < element->inlets->len; i++) {
         backlog_clear(&element_inlet(element, i)->in.backlog);
-        element_inlet(element, i)->in.ended = false;
+        element_inlet(element, i)->in.ended = element_inlet(element, i)->in.has_input = false;
     }
 }
 

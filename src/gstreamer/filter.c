@@ -91,6 +91,12 @@ static struct match find_in_batch(const struct output *output)
     return (struct match){ call->inlet, part >= 0 ? current_input(output) : NULL, true, part };
 }
 
+/* When recording begins, a codec is full of frames. No guess may match them with later inputs. */
+static bool is_from_unseen(const struct port *inlet, const struct frame *output)
+{
+    return output->start != NO_TIME && output->start < inlet->in.seen_from;
+}
+
 static struct match find_input(const struct output *output)
 {
     const struct element *element = output->outlet->element;
@@ -105,7 +111,9 @@ static struct match find_input(const struct output *output)
             match = find_certain(element_inlet(element, i), output->frame);
     if (!inlet && element->inlets->len > 0)
         inlet = element_inlet(element, 0);
-    return match.input || !inlet ? match : find_likely(output, inlet);
+    return match.input || !inlet || is_from_unseen(inlet, output->frame)
+               ? match
+               : find_likely(output, inlet);
 }
 
 /* Whether the output also holds `input`, which came after the one that was matched. */

@@ -12,6 +12,8 @@ static void on_push(UNUSED GObject *tracer, GstClockTime now, GstPad *pad, GstMi
 {
     if (recording_is_on())
         push_begin(pad, data, (int64_t)now);
+    else if (G_UNLIKELY(!atomic_load_explicit(&recording_missed_pushes, memory_order_relaxed)))
+        recording_missed_pushes = true;
 }
 
 static void on_pushed(UNUSED GObject *tracer, GstClockTime now, GstPad *pad, GstFlowReturn flow)

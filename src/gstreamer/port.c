@@ -186,6 +186,9 @@ uint64_t inlet_admit(struct port *inlet, const struct frame *frame, flp_item ite
         else
             inlet_release(inlet, backlog_at(backlog, 0));
     }
+    if (G_UNLIKELY(!inlet->in.has_input))
+        inlet->in.seen_from = recording_missed_pushes ? frame->start : NO_TIME;
+    inlet->in.has_input = true;
     struct input *input = backlog_add(backlog, frame, item, now);
     input->queued = queued;
     if (queued)
@@ -241,4 +244,5 @@ void inlet_flush(struct port *inlet)
     else
         inlet_discard_all(inlet, FLP_DROP_FLUSH);
     backlog_clear(&inlet->in.backlog);
+    inlet->in.seen_from = NO_TIME;
 }

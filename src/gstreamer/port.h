@@ -51,8 +51,10 @@ struct inlet {
     struct backlog backlog;
     struct batch batch; /* the frames of the latest input, for an element that may split it */
     enum content content;
-    bool ended;   /* has had its EOS */
-    bool has_fed; /* one of its inputs was found in an output */
+    int64_t seen_from; /* an output that starts before this is made of unseen inputs; or NO_TIME */
+    bool has_input;    /* in this epoch, which sets the above */
+    bool ended;        /* has had its EOS */
+    bool has_fed;      /* one of its inputs was found in an output */
 };
 
 /* Fields that change and are not atomic are under the element's lock. */

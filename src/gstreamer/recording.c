@@ -1,3 +1,4 @@
 #include "gstreamer/recording.h"
 
 atomic_uint recording_epoch;
+atomic_bool recording_missed_pushes;

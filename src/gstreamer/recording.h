@@ -10,6 +10,9 @@
 /* Odd while recording. */
 extern atomic_uint recording_epoch;
 
+/* Some push went by while nothing recorded, so elements may hold inputs that were never seen. */
+extern atomic_bool recording_missed_pushes;
+
 static inline bool recording_is_on(void)
 {
     const bool on = flp_recording();

@@ -226,15 +226,28 @@ class Users(AttachCase):
 
 @unittest.skipUnless(PLUGINS.is_dir() and not SANITIZERS, "needs the plain GStreamer tracer")
 class GStreamer(AttachCase):
-    def test_again_and_again_with_frames_in_flight(self):
-        """The queue always holds 100 ms of frames, which an earlier watcher may have seen born."""
+    def launch(self, middle):
         pipeline = self.start_program(
             "gst-launch-1.0", *"videotestsrc name=camera is-live=true ! video/x-raw,width=64,"
-            "height=48,framerate=100/1 ! queue min-threshold-buffers=10 ! identity name=slow "
-            "sleep-time=3000 ! fakesink name=sink".split(),
+            f"height=48,framerate=100/1 ! {middle} ! fakesink name=sink".split(),
             env={"GST_TRACERS": "flowprof", "GST_PLUGIN_PATH": str(PLUGINS)})
         while "PLAYING" not in pipeline.stdout.readline():
-            continue
+            self.assertIsNone(pipeline.poll())
+        return pipeline
+
+    def test_frames_that_a_codec_held_are_not_taken_for_later_ones(self):
+        pipeline = self.launch("x264enc rc-lookahead=20 bframes=0 threads=1")
+        time.sleep(0.4)
+        for _ in range(2):
+            self.watch(pipeline.pid, "500ms")
+            items = self.json_of("why", "--slowest", "1000")["items"]
+            self.assertGreater(min(item["latency_ns"] for item in items), 100 * MS)
+            self.assertEqual(self.summary()["drops"], [])
+
+    def test_again_and_again_with_frames_in_flight(self):
+        """The queue always holds 100 ms of frames, which an earlier watcher may have seen born."""
+        pipeline = self.launch("queue min-threshold-buffers=10 ! identity name=slow "
+                               "sleep-time=3000")
         for turn in range(4):
             if turn == 2:
                 killed = self.start_program(FLOWPROF, "record", "-p", pipeline.pid)
