@@ -41,7 +41,7 @@ void flp_checker_init(struct flp_checker *checker, const struct flp_catalog *cat
                       struct flp_findings *findings, struct flp_consumer *next)
 {
     *checker = (struct flp_checker){
-        .consumer = { on_events, on_watermark, !next || next->ignores_attributes },
+        .consumer = { on_events, on_watermark, !next || next->ignores_attributes, false },
         .next = next,
         .audit = { .catalog = catalog, .findings = findings },
     };

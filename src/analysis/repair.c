@@ -200,7 +200,7 @@ void flp_repairer_init(struct flp_repairer *repairer, const struct flp_catalog *
                        struct flp_findings *mended, struct flp_consumer *next)
 {
     *repairer = (struct flp_repairer){
-        .consumer = { on_events, on_watermark, next->ignores_attributes },
+        .consumer = { on_events, on_watermark, next->ignores_attributes, false },
         .next = next,
         .mended = mended,
         .audit = { .catalog = catalog, .findings = &repairer->unheeded },
