@@ -1,20 +1,22 @@
 #!/usr/bin/env bash
-# fuzz.sh BUILD SECONDS [LIBFUZZER_FLAG]...: runs each target, and keeps its corpus under BUILD.
+# fuzz.sh BUILD SECONDS [LIBFUZZER_FLAG]...: runs each target, a core to each, and keeps its corpus
+# under BUILD.
 set -euo pipefail
-build=$1 seconds=$2
-shift 2
 
-for target in "$build"/bin/fuzz_*; do
-    corpus=$build/corpus/$(basename "$target")
-    mkdir -p "$corpus"
-    seeds=tests/fuzz/seeds/${target##*/fuzz_}
+# fuzz_one TARGET BUILD SECONDS [LIBFUZZER_FLAG]...
+fuzz_one() {
+    local name=${1##*/fuzz_} build=$2 seconds=$3
+    local corpus=$build/corpus/$name seeds=tests/fuzz/seeds/$name log=$build/$name.log
     [[ -d $seeds ]] || seeds=tests/golden
-    cp "$seeds"/* "$corpus"
-    echo "Fuzzing $(basename "$target") for $seconds s"
-    if ! "$target" "$corpus" -max_total_time="$seconds" -max_len=8192 -timeout=20 \
-        -artifact_prefix="$build/" "$@" >"$build/fuzz.log" 2>&1; then
-        tail -n 60 "$build/fuzz.log"
-        exit 1
+    mkdir -p "$corpus" && cp "$seeds"/* "$corpus" || return 1
+    if ! "$1" "$corpus" -max_total_time="$seconds" -max_len=8192 -timeout=20 \
+        -artifact_prefix="$build/" "${@:4}" >"$log" 2>&1; then
+        tail -n 60 "$log"
+        return 1
     fi
-    tail -n 1 "$build/fuzz.log"
-done
+    echo "$name: $(tail -n 1 "$log")"
+}
+
+export -f fuzz_one
+echo "Fuzzing each target for $2 s"
+printf '%s\n' "$1"/bin/fuzz_* | xargs -P "$(nproc)" -I {} bash -c 'fuzz_one "$@"' - {} "$@"
