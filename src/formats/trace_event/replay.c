@@ -1,5 +1,6 @@
 /* Turns the sorted rows into the model's events: spans into beginnings and ends, and flows into
  * items. A span stays open for the points at its end, unless its thread begins another then. */
+#include "base/heap.h"
 #include "formats/trace_event/outlet.h"
 
 #include <stdlib.h>
@@ -15,47 +16,18 @@ struct lane {
     int64_t last;  /* when it is last heard of; known only if some span is never closed */
 };
 
-struct ending {
-    int64_t time;
-    uint32_t row;
-};
-
 struct replay {
     struct flp_te_run *run;
     const struct flp_spans *rows;
-    struct lane *lanes;               /* by thread */
-    FLP_ARRAY(struct ending) endings; /* a heap, with the earliest on top */
+    struct lane *lanes;      /* by thread */
+    struct flp_heap endings; /* rows, by when they end */
     struct flp_te_outlet outlet;
 };
 
 static void expect_end(struct replay *replay, uint32_t row, int64_t time)
 {
-    const struct ending ending = { time, row };
-    if (!flp_array_reserve(&replay->endings, replay->endings.count + 1)) {
+    if (!flp_heap_push(&replay->endings, time, row))
         flp_te_outlet_out_of_memory(&replay->outlet);
-        return;
-    }
-    struct ending *heap = replay->endings.at;
-    size_t at = replay->endings.count++;
-    for (; at > 0 && heap[(at - 1) / 2].time > ending.time; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = ending;
-}
-
-static struct ending take_earliest_end(struct replay *replay)
-{
-    struct ending *heap = replay->endings.at;
-    const size_t count = --replay->endings.count;
-    const struct ending earliest = heap[0], last = heap[count];
-    size_t at = 0;
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && heap[child + 1].time < heap[child].time;
-        if (heap[child].time >= last.time)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return earliest;
 }
 
 /* An item or an asynchronous span is known by its first row. */
@@ -170,16 +142,16 @@ static void cut_off(struct replay *replay, uint32_t thread, int64_t time)
 static void end_all_before(struct replay *replay, int64_t time)
 {
     const struct flp_spans *rows = replay->rows;
-    while (replay->endings.count && replay->endings.at[0].time < time) {
-        const struct ending ending = take_earliest_end(replay);
-        const uint32_t thread = rows->track[ending.row];
-        if (rows->kind[ending.row] & FLP_SPAN_DETACHED)
-            flp_te_emit(&replay->outlet, FLP_EVENT_ASYNC_END, ending.time, thread, 0)->value =
-                id_of(ending.row);
-        else if (rows->end[ending.row] == FLP_SPAN_UNENDED)
-            cut_off(replay, thread, ending.time);
+    while (replay->endings.count && replay->endings.at[0].key < time) {
+        const struct flp_heap_entry ending = flp_heap_pop(&replay->endings);
+        const uint32_t thread = rows->track[ending.index];
+        if (rows->kind[ending.index] & FLP_SPAN_DETACHED)
+            flp_te_emit(&replay->outlet, FLP_EVENT_ASYNC_END, ending.key, thread, 0)->value =
+                id_of(ending.index);
+        else if (rows->end[ending.index] == FLP_SPAN_UNENDED)
+            cut_off(replay, thread, ending.key);
         else
-            end_spans(replay, thread, ending.time);
+            end_spans(replay, thread, ending.key);
     }
 }
 
