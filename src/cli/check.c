@@ -54,15 +54,6 @@ static int answer(struct cli_traces *traces, bool strict)
     return result;
 }
 
-/* Any part of a sound trace has loose ends. */
-static int refuse_filters(const struct cli_traces *traces)
-{
-    if (traces->from == 0 && traces->to == FLP_TIME_LIMIT && !traces->stages.count &&
-        !traces->sources.count)
-        return CLI_GO_ON;
-    return cli_fail("check takes the whole trace, so no --from, --to-time, --stage or --source");
-}
-
 static int run(const struct cli_command *self, char **argv)
 {
     bool strict = false;
@@ -75,8 +66,6 @@ static int run(const struct cli_command *self, char **argv)
     if (result == CLI_GO_ON)
         result = cli_traces_parse(&traces, self, options, argv);
     if (result == CLI_GO_ON)
-        result = refuse_filters(&traces);
-    if (result == CLI_GO_ON)
         result = answer(&traces, strict);
     cli_traces_free(&traces);
     return result;
@@ -87,4 +76,6 @@ const struct cli_command cli_check = {
     .arguments = "[OPTION]... FILE...",
     .purpose = "Find what is wrong in a trace, or would stop a simulator",
     .run = run,
+    .lacks = CLI_NAME_FLAGS | CLI_STRETCH_FLAGS,
+    .why_it_lacks = "only a whole trace is free of loose ends",
 };

@@ -12,12 +12,21 @@ enum cli_exit {
     CLI_DAMAGED = 3, /* the result covers what could be read */
 };
 
+/* The flags that commands which read traces have in common, by purpose. */
+enum cli_common_flags {
+    CLI_REPORT_FLAGS = 1,  /* --json, --all */
+    CLI_NAME_FLAGS = 2,    /* --stage, --source */
+    CLI_STRETCH_FLAGS = 4, /* --from, --to-time */
+};
+
 struct cli_command {
     const char *name;
     const char *arguments; /* for the usage line */
     const char *purpose;
     int (*run)(const struct cli_command *self, char **argv); /* argv follows the command's name */
-    bool writes_a_trace;           /* and so has no report for flags to shape */
+
+    unsigned lacks;                /* enum cli_common_flags */
+    const char *why_it_lacks;      /* completes "ranks takes no --stage, as" */
     void (*print_more_help)(void); /* may be NULL */
 };
 

@@ -177,6 +177,7 @@ const struct cli_command cli_convert = {
     .arguments = "[OPTION]... FILE... --to FORMAT -o FILE",
     .purpose = "Write a trace in another format",
     .run = run,
-    .writes_a_trace = true,
+    .lacks = CLI_REPORT_FLAGS | CLI_NAME_FLAGS,
+    .why_it_lacks = "it writes a trace and no report",
     .print_more_help = list_formats,
 };

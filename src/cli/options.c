@@ -62,6 +62,8 @@ static int print_help(const struct cli_syntax *syntax)
     const struct cli_command *command = syntax->command;
     printf("Usage: flowprof %s %s\n\n%s.\n\n", command->name, command->arguments, command->purpose);
     for (const struct cli_option *option = NULL; (option = next_option(syntax, option));) {
+        if (option->kind == CLI_LACKED)
+            continue;
         int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
         width += printf("--%s %s", option->name, option->placeholder ? option->placeholder : "");
         printf("%*s%s\n", FLP_MAX(HELP_INDENT - width, 1), "", option->help);
@@ -105,7 +107,8 @@ static int refuse_flag(const struct cli_syntax *syntax, const char *word)
     snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
     struct cli_guess guess = { .typed = name };
     for (const struct cli_option *option = NULL; (option = next_option(syntax, option));)
-        cli_guess_offer(&guess, option->name);
+        if (option->kind != CLI_LACKED)
+            cli_guess_offer(&guess, option->name);
     cli_guess_offer(&guess, "help");
     return cli_fail("%s has no flag `%s`%s", syntax->command->name, word,
                     cli_guess_text(&guess, "--", "; --help lists its flags"));
@@ -122,6 +125,9 @@ static int parse_flag(const struct cli_syntax *syntax, char ***argv)
     const struct cli_option *option = find_option(syntax, word, &value);
     if (!option)
         return refuse_flag(syntax, word);
+    if (option->kind == CLI_LACKED)
+        return cli_fail("%s takes no --%s, as %s", syntax->command->name, option->name,
+                        syntax->command->why_it_lacks);
     if (option->kind == CLI_SWITCH)
         return value ? cli_fail("--%s takes no value", option->name) : store(option, "");
     if (!value && (!(*argv)[1] || strcmp((*argv)[1], "--") == 0))

@@ -17,6 +17,7 @@ enum cli_value_kind {
     CLI_COUNT,    /* uint64_t, above zero */
     CLI_BYTES,    /* uint64_t, from "64M" */
     CLI_DURATION, /* int64_t nanoseconds, from "33ms" */
+    CLI_LACKED,   /* other commands have it; this one says why it does not */
 };
 
 struct cli_option {

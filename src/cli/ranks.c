@@ -18,8 +18,6 @@ static int show(const struct cli_traces *traces, const struct cli_job *job)
 
 static int answer(struct cli_traces *traces)
 {
-    if (traces->stages.count || traces->sources.count)
-        return cli_fail("ranks takes no --stage or --source, as its figures cover whole ranks");
     struct cli_job job;
     int result = cli_job_read(&job, traces, NULL);
     if (result == CLI_GO_ON)
@@ -50,4 +48,6 @@ const struct cli_command cli_ranks = {
     .purpose =
         "Say where each rank of a training job spends its time, and whom the others wait for",
     .run = run,
+    .lacks = CLI_NAME_FLAGS,
+    .why_it_lacks = "its figures cover whole ranks",
 };

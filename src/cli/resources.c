@@ -28,23 +28,12 @@ static int answer(struct cli_traces *traces)
     return result;
 }
 
-/* A window cuts steps apart, while the durations that they state still cover the whole. */
-static int refuse_window(const struct cli_traces *traces)
-{
-    if (traces->from == 0 && traces->to == FLP_TIME_LIMIT)
-        return CLI_GO_ON;
-    return cli_fail("resources takes no --from or --to-time, as a resource's figures cover all its "
-                    "steps; --stage and --source choose among resources");
-}
-
 static int run(const struct cli_command *self, char **argv)
 {
     struct cli_traces traces;
     int result = cli_traces_init(&traces);
     if (result == CLI_GO_ON)
         result = cli_traces_parse(&traces, self, NULL, argv);
-    if (result == CLI_GO_ON)
-        result = refuse_window(&traces);
     if (result == CLI_GO_ON)
         result = answer(&traces);
     cli_traces_free(&traces);
@@ -56,4 +45,7 @@ const struct cli_command cli_resources = {
     .arguments = "[OPTION]... FILE...",
     .purpose = "Say what loading resources cost, and where it held up the main thread",
     .run = run,
+    .lacks = CLI_STRETCH_FLAGS,
+    .why_it_lacks =
+        "a resource's figures cover all its steps; --stage and --source choose among resources",
 };

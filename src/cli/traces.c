@@ -5,8 +5,12 @@
 #include "model/window.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+
+/* Skipped in a folder. A script may quote enough of a trace to pass for a broken one. */
+#define NO_TRACES "@(.*|*.py|*.ipynb|*.sh|*.md)"
 
 struct reading {
     struct cli_traces *traces;
@@ -31,25 +35,34 @@ int cli_traces_init(struct cli_traces *traces)
                                                               : cli_fail("%s", err.message);
 }
 
+static enum cli_value_kind unless_lacked(const struct cli_command *command,
+                                         enum cli_common_flags flags, enum cli_value_kind kind)
+{
+    return command->lacks & flags ? CLI_LACKED : kind;
+}
+
 int cli_traces_parse(struct cli_traces *traces, const struct cli_command *command,
                      const struct cli_option *own_options, char **argv)
 {
-    enum { REPORT_OPTIONS = 4 }; /* the first ones */
     const struct cli_option common[] = {
-        { "json", 0, CLI_SWITCH, &traces->json, NULL, "print one JSON object" },
-        { "all", 0, CLI_SWITCH, &traces->view.every_row, NULL, "print every row of long tables" },
-        { "stage", 0, CLI_WORDS, &traces->stages, "NAME", "show only this stage; may repeat" },
-        { "source", 0, CLI_WORDS, &traces->sources, "NAME", "show only this source; may repeat" },
-        { "from", 0, CLI_DURATION, &traces->from, "TIME",
+        { "json", 0, unless_lacked(command, CLI_REPORT_FLAGS, CLI_SWITCH), &traces->json, NULL,
+          "print one JSON object" },
+        { "all", 0, unless_lacked(command, CLI_REPORT_FLAGS, CLI_SWITCH), &traces->view.every_row,
+          NULL, "print every row of long tables" },
+        { "stage", 0, unless_lacked(command, CLI_NAME_FLAGS, CLI_WORDS), &traces->stages, "NAME",
+          "show only this stage; may repeat" },
+        { "source", 0, unless_lacked(command, CLI_NAME_FLAGS, CLI_WORDS), &traces->sources, "NAME",
+          "show only this source; may repeat" },
+        { "from", 0, unless_lacked(command, CLI_STRETCH_FLAGS, CLI_DURATION), &traces->from, "TIME",
           "skip the start of the trace, as in 2.5s" },
-        { "to-time", 0, CLI_DURATION, &traces->to, "TIME", "stop this long after its start" },
+        { "to-time", 0, unless_lacked(command, CLI_STRETCH_FLAGS, CLI_DURATION), &traces->to,
+          "TIME", "stop this long after its start" },
         { "format", 0, CLI_TEXT, &traces->format, "NAME",
           "read as this format, whatever the content" },
         { 0 },
     };
-    const struct cli_option *shared = command->writes_a_trace ? common + REPORT_OPTIONS : common;
-    const struct cli_syntax syntax = { command, own_options ? own_options : shared,
-                                       own_options ? shared : NULL, false };
+    const struct cli_syntax syntax = { command, own_options ? own_options : common,
+                                       own_options ? common : NULL, false };
     const int result = cli_parse(&syntax, argv, &traces->paths);
     if (result == CLI_GO_ON && traces->paths.count == 0)
         return cli_fail("%s needs a file, as in `flowprof %s run.flowprof`", command->name,
@@ -108,7 +121,8 @@ static int read_folder_entry(struct reading *reading, const char *folder, const 
     if (asprintf(&path, "%s/%s", folder, name) < 0)
         return cli_fail("out of memory");
     struct stat file;
-    const bool is_file = name[0] != '.' && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    const bool is_file = fnmatch(NO_TRACES, name, FNM_EXTMATCH) != 0 && stat(path, &file) == 0 &&
+                         S_ISREG(file.st_mode);
     const int result = is_file ? read_file(reading, path, true) : CLI_GO_ON;
     free(path);
     return result;

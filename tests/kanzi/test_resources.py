@@ -68,7 +68,7 @@ class Scene(DumpCase):
         for flag in "--from", "--to-time":
             done = self.flowprof("resources", flag, "2us", self.trace, status=2)
             self.assertEqual(done.stdout, "")
-            self.assertIn("takes no --from or --to-time", done.stderr)
+            self.assertIn(f"takes no {flag}, as", done.stderr)
 
     def test_the_text_opens_with_the_answer_and_fits(self):
         text = self.flowprof("resources", self.trace).stdout
