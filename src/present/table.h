@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "present/page.h"
 
-#define FLP_TABLE_MAX_COLUMNS 12
+#define FLP_TABLE_MAX_COLUMNS 16
 
 enum flp_column_flag {
     FLP_TEXT = 1,     /* set left and may be shortened; other columns are figures */
@@ -26,7 +26,13 @@ struct flp_table {
     FLP_ARRAY(char *) cells; /* row by row */
 };
 
-#define FLP_TABLE(page, columns) ((struct flp_table){ page, columns, FLP_COUNT(columns), { 0 } })
+/* It does not compile with too many columns. */
+#define FLP_TABLE(page, columns)                                                                   \
+    ((struct flp_table){                                                                           \
+        page,                                                                                      \
+        columns,                                                                                   \
+        sizeof(char[FLP_COUNT(columns) <= FLP_TABLE_MAX_COLUMNS ? (int)FLP_COUNT(columns) : -1]),  \
+        { 0 } })
 
 void flp_table_text(struct flp_table *table, const char *format, ...) FLP_PRINTF(2, 3);
 void flp_table_figure(struct flp_table *table, struct flp_shown figure);
