@@ -3,6 +3,7 @@
 #include "analysis/lineage.h"
 #include "base/units.h"
 #include "model/features.h"
+#include "model/job.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -313,6 +314,8 @@ void flp_audit_finish(struct flp_audit *audit)
             flp_findings_add(audit->findings, &unfinished_span, 1, FLP_WHOLE_TRACE,
                              "%s, which is asynchronous",
                              name_of(audit, (uint32_t)audit->async_spans.slots[i].id).text);
+    if (flp_catalog_is_execution(audit->catalog))
+        return; /* its items are arrows, and Kineto starts some from calls that launch nothing */
     for (size_t i = 0; i < audit->items.capacity; i++)
         if (audit->items.slots[i].key)
             flp_findings_add(audit->findings, &unended_item, 1, FLP_WHOLE_TRACE,

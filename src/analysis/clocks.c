@@ -5,6 +5,7 @@
 struct surveyed_rank {
     FLP_ARRAY(uint32_t) exchanges;
     FLP_ARRAY(int64_t) readings; /* of how far it is ahead of the rank in hand */
+    int64_t least, most;         /* how far ahead it can be, if all are to meet */
     bool contradicted;           /* with equal clocks, some meeting would end before it began */
 };
 
@@ -46,6 +47,14 @@ static bool contradicts(const struct flp_job *job, const struct flp_exchange *a,
            (second->end < first->start && b->operation != FLP_SEND);
 }
 
+static void bound(struct surveyed_rank *rank, const struct flp_node *own,
+                  const struct flp_node *other)
+{
+    const bool is_first = rank->readings.count == 1;
+    rank->least = FLP_MAX(other->start - own->end, is_first ? INT64_MIN : rank->least);
+    rank->most = FLP_MIN(other->end - own->start, is_first ? INT64_MAX : rank->most);
+}
+
 static bool read_meeting(struct survey *survey, const struct flp_meeting *meeting,
                          const struct flp_exchange *own)
 {
@@ -62,6 +71,7 @@ static bool read_meeting(struct survey *survey, const struct flp_meeting *meetin
             return false;
         *reading = job->nodes.at[other->node].end - job->nodes.at[own->node].end;
         rank->contradicted |= contradicts(job, own, other);
+        bound(rank, &job->nodes.at[own->node], &job->nodes.at[other->node]);
         if (rank->readings.count == 1)
             survey->queue[survey->reached++] = index;
     }
@@ -79,6 +89,16 @@ static int64_t median(int64_t *values, size_t count)
     return values[(count - 1) / 2];
 }
 
+/* On a busy host members wake late, and their ends mislead. Then the estimate gives way to the
+ * clocks as they are, or else to the nearest offset that lets all the members meet. */
+static int64_t make_possible(const struct surveyed_rank *rank, int64_t ahead)
+{
+    if (rank->least > rank->most || (rank->least <= ahead && ahead <= rank->most))
+        return ahead;
+    return rank->least <= 0 && rank->most >= 0 ? 0
+                                               : FLP_MAX(rank->least, FLP_MIN(ahead, rank->most));
+}
+
 static void settle(struct survey *survey, uint32_t index, uint32_t from, bool by_rendezvous)
 {
     struct surveyed_rank *rank = &survey->ranks[index];
@@ -87,7 +107,8 @@ static void settle(struct survey *survey, uint32_t index, uint32_t from, bool by
     clock->spread_ns = FLP_UNKNOWN;
     if (!by_rendezvous && !rank->contradicted)
         return;
-    const int64_t ahead = median(rank->readings.at, rank->readings.count);
+    const int64_t middle = median(rank->readings.at, rank->readings.count);
+    const int64_t ahead = by_rendezvous ? make_possible(rank, middle) : middle;
     for (size_t i = 0; i < rank->readings.count; i++)
         rank->readings.at[i] = llabs(rank->readings.at[i] - ahead);
     clock->ahead_ns =

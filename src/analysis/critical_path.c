@@ -83,7 +83,8 @@ struct flp_binding flp_binding_of(const struct flp_world *world, uint32_t point)
         return (struct flp_binding){ latest, FLP_STINT_HANDOFF, job->nodes.at[node].stage };
     if (owner == FLP_NO_NODE)
         return (struct flp_binding){ latest, kind_of_gap(job, node), 0 };
-    const bool is_step = job->nodes.at[owner].role == FLP_NODE_STEP;
+    const bool is_step = job->nodes.at[owner].role == FLP_NODE_STEP ||
+                         job->nodes.at[owner].role == FLP_NODE_STEP_END;
     return (struct flp_binding){ latest, kind_of_own_time(world, owner),
                                  is_step ? 0 : job->nodes.at[owner].stage };
 }
@@ -205,7 +206,7 @@ static bool follow_whole(struct flp_critical_path *out, const struct flp_path_re
         if (!flp_node_is_timed(job, i) || !flp_world_has_within(out->world, request->stretch, i))
             continue;
         if (laps[rank].last_point == 0)
-            laps[rank] = (struct flp_lap){ job->nodes.at[i].start, flp_end_of(i), i, 0, rank };
+            laps[rank] = (struct flp_lap){ job->nodes.at[i].start, flp_end_of(i), i, i, 0, rank };
         if (job->nodes.at[i].end > flp_point_time(job, laps[rank].last_point))
             laps[rank].last_point = flp_end_of(i);
     }

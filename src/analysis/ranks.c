@@ -31,9 +31,12 @@ static bool break_down(struct flp_ranks *out, struct flp_stretch stretch)
             out->ranks.at[flp_world_rank(world, i)].on_device = true;
     for (uint32_t i = 0; i < job->nodes.count; i++) {
         const uint32_t rank = flp_world_rank(world, i);
-        if (!is_work(job, i) || flp_job_is_on_device(job, i) != out->ranks.at[rank].on_device ||
-            !flp_world_has_within(world, stretch, i))
+        if (!is_work(job, i) || !flp_world_has_within(world, stretch, i))
             continue;
+        if (flp_job_is_on_device(job, i) != out->ranks.at[rank].on_device) {
+            out->host_exchanges += job->nodes.at[i].role == FLP_NODE_EXCHANGE;
+            continue;
+        }
         flp_breakdown_add(&of_ranks[rank], job, i);
         const uint32_t lap = flp_steps_lap_of(&world->steps, job, i, rank);
         if (lap != FLP_NO_NODE)
@@ -111,7 +114,8 @@ static bool describe(struct flp_meeting_row *row, const struct flp_world *world,
         if (!flp_world_has_within(world, stretch, member->node))
             return false;
         is_timed &= flp_node_is_timed(job, member->node);
-        row->bytes = FLP_MAX(row->bytes, member->bytes);
+        if (member->operation == first->operation || !(meeting->faults & FLP_MEETING_OPERATIONS))
+            row->bytes = FLP_MAX(row->bytes, member->bytes);
         add(&row->length_ns, length);
         add(&row->wait_ns, wait);
         if (wait > 0) /* a send can hand over its data long before the receiver has it all */

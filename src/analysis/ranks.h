@@ -52,6 +52,7 @@ struct flp_ranks {
     FLP_ARRAY(struct flp_traffic_row) traffic; /* most time first */
     FLP_ARRAY(uint32_t) stragglers;            /* rank indices, the worst first */
     int64_t wait_ns;                           /* of all ranks, in collectives and messages */
+    uint64_t host_exchanges; /* on the host of a rank whose figures are its device's */
 };
 
 /* Counts what lies wholly in `stretch`. Free the result even after a failure. */

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* An empty last step is none if the one before is this many times as long. */
+#define STUB_RATIO 10
+
 int64_t flp_node_issued(const struct flp_job *job, uint32_t node)
 {
     int64_t issued = FLP_UNKNOWN;
@@ -19,13 +22,19 @@ int64_t flp_node_issued(const struct flp_job *job, uint32_t node)
     return issued;
 }
 
+struct lister {
+    struct flp_map seen, known;
+    uint32_t *latest; /* by rank, one more than the index of its latest lap */
+};
+
 /* Each rank's k-th range of a stage is the same step. Returns FLP_NO_NODE for want of memory. */
-static uint32_t step_for(struct flp_steps *steps, struct flp_map *seen, struct flp_map *known,
-                         uint32_t stage, uint32_t rank)
+static uint32_t step_for(struct flp_steps *steps, struct lister *lister, uint32_t stage,
+                         uint32_t rank)
 {
-    struct flp_map_entry *times = flp_map_insert(seen, flp_map_pair(stage, rank));
+    struct flp_map_entry *times = flp_map_insert(&lister->seen, flp_map_pair(stage, rank));
     struct flp_map_entry *step =
-        times ? flp_map_insert(known, flp_map_pair(stage, (uint32_t)times->index++)) : NULL;
+        times ? flp_map_insert(&lister->known, flp_map_pair(stage, (uint32_t)times->index++))
+              : NULL;
     if (!step || !flp_array_reserve(&steps->stages, steps->stages.count + 1))
         return FLP_NO_NODE;
     if (step->index == 0) {
@@ -35,23 +44,41 @@ static uint32_t step_for(struct flp_steps *steps, struct flp_map *seen, struct f
     return (uint32_t)step->index - 1;
 }
 
+static bool add_lap(struct flp_steps *steps, struct lister *lister, const struct flp_job *job,
+                    uint32_t node, uint32_t rank)
+{
+    const struct flp_node *range = &job->nodes.at[node];
+    const uint32_t step = step_for(steps, lister, range->stage, rank);
+    struct flp_lap *lap = step == FLP_NO_NODE ? NULL : flp_array_push(&steps->laps);
+    if (!lap)
+        return false;
+    *lap = (struct flp_lap){ range->start, flp_end_of(node), node, node, step, rank };
+    lister->latest[rank] = (uint32_t)steps->laps.count;
+    return true;
+}
+
 static bool list_laps(struct flp_steps *steps, const struct flp_job *job)
 {
-    struct flp_map seen = { 0 }, known = { 0 };
-    bool ok = true;
+    struct lister lister = { .latest = calloc(job->ranks.count + 1, sizeof *lister.latest) };
+    bool ok = lister.latest != NULL;
     for (uint32_t i = 0; ok && i < job->nodes.count; i++) {
         const struct flp_node *node = &job->nodes.at[i];
-        if (node->role != FLP_NODE_STEP || node->flags & (FLP_NODE_UNTIMED | FLP_NODE_UNENDED))
+        if ((node->role != FLP_NODE_STEP && node->role != FLP_NODE_STEP_END) ||
+            node->flags & (FLP_NODE_UNTIMED | FLP_NODE_UNENDED))
             continue;
         const uint32_t rank = flp_job_find_rank(job, flp_job_rank_of(job, i));
-        const uint32_t step = step_for(steps, &seen, &known, node->stage, rank);
-        struct flp_lap *lap = step == FLP_NO_NODE ? NULL : flp_array_push(&steps->laps);
-        if (lap)
-            *lap = (struct flp_lap){ node->start, flp_end_of(i), i, step, rank };
-        ok = lap != NULL;
+        struct flp_lap *latest =
+            lister.latest[rank] ? &steps->laps.at[lister.latest[rank] - 1] : NULL;
+        if (node->role == FLP_NODE_STEP) {
+            ok = add_lap(steps, &lister, job, i, rank);
+        } else if (latest) {
+            latest->range_end = i;
+            latest->last_point = flp_end_of(i);
+        }
     }
-    flp_map_free(&seen);
-    flp_map_free(&known);
+    flp_map_free(&lister.seen);
+    flp_map_free(&lister.known);
+    free(lister.latest);
     return ok;
 }
 
@@ -59,6 +86,27 @@ static int compare_laps(const void *left, const void *right)
 {
     const struct flp_lap *a = left, *b = right;
     return a->rank != b->rank ? FLP_COMPARE(a->rank, b->rank) : FLP_COMPARE(a->range, b->range);
+}
+
+static bool is_stub(const struct flp_job *job, const struct flp_lap *lap,
+                    const struct flp_lap *previous)
+{
+    return previous->rank == lap->rank && lap->range_end == lap->range &&
+           job->nodes.at[lap->range].last_child == FLP_NO_NODE &&
+           flp_lap_length(job, lap) < flp_lap_length(job, previous) / STUB_RATIO;
+}
+
+/* A profiler that is stopped just after one step has begun another, which would spoil the mean. */
+static void drop_stubs(struct flp_steps *steps, const struct flp_job *job)
+{
+    struct flp_lap *laps = steps->laps.at;
+    size_t kept = 0;
+    for (size_t i = 0; i < steps->laps.count; i++) {
+        const bool is_last = i + 1 == steps->laps.count || laps[i + 1].rank != laps[i].rank;
+        if (!is_last || kept == 0 || !is_stub(job, &laps[i], &laps[kept - 1]))
+            laps[kept++] = laps[i];
+    }
+    steps->laps.count = kept;
 }
 
 uint32_t flp_steps_lap_of(const struct flp_steps *steps, const struct flp_job *job, uint32_t node,
@@ -78,8 +126,10 @@ uint32_t flp_steps_lap_of(const struct flp_steps *steps, const struct flp_job *j
         else
             high = middle;
     }
-    const struct flp_node *range = &job->nodes.at[steps->laps.at[low].range];
-    return range->start <= time && time < range->end ? low : FLP_NO_NODE;
+    const struct flp_lap *lap = &steps->laps.at[low];
+    return job->nodes.at[lap->range].start <= time && time < job->nodes.at[lap->range_end].end
+               ? low
+               : FLP_NO_NODE;
 }
 
 static void stretch_laps(struct flp_steps *steps, const struct flp_job *job)
@@ -110,6 +160,7 @@ bool flp_steps_find(struct flp_steps *steps, const struct flp_job *job)
     if (!steps->first_lap || !list_laps(steps, job))
         return false;
     flp_array_sort(&steps->laps, compare_laps);
+    drop_stubs(steps, job);
     for (size_t i = 0; i < steps->laps.count; i++)
         steps->first_lap[steps->laps.at[i].rank + 1]++;
     for (size_t i = 0; i < job->ranks.count; i++)

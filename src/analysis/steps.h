@@ -10,6 +10,7 @@ struct flp_lap {
     int64_t start;       /* of its range, or the end of the lap before if that is later */
     uint32_t last_point; /* the end of its range, or of the last work that it launched */
     uint32_t range;      /* a node */
+    uint32_t range_end;  /* the node with which the range ends; where nodes nest, the same */
     uint32_t step, rank; /* indices */
 };
 

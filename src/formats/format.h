@@ -15,6 +15,7 @@ struct flp_import {
     struct flp_consumer *out;
     const struct flp_importer *importer; /* of the latest file, or NULL */
     void *state;                         /* that importer's own; NULL before its first file */
+    const struct flp_importer *stranger; /* one that is not the first file's, or NULL */
     bool delivered;                      /* `out` may have had events */
 };
 

@@ -13,6 +13,7 @@
 #include "formats/trace_event/reader.h"
 #include "formats/trace_event/writer.h"
 #include "model/features.h"
+#include "model/job.h"
 
 #include <fnmatch.h>
 
@@ -89,6 +90,17 @@ static enum flp_status begin_part(struct flp_import *import, struct flp_error *e
     return status;
 }
 
+/* Beside a job's files, those of another format are mostly its export. */
+static enum flp_status refuse_mixture(const struct flp_import *import, struct flp_error *err)
+{
+    if (!import->stranger || !flp_catalog_is_execution(import->catalog))
+        return FLP_OK;
+    return flp_fail(err, FLP_ERR_ARGUMENT,
+                    "these are %s and %s files, and a job that is in both would count twice; name "
+                    "those of one kind, or pick them from a folder with --format %s",
+                    import->catalog->format, import->stranger->name, import->catalog->format);
+}
+
 enum flp_status flp_import_finish(struct flp_import *import, struct flp_error *err)
 {
     const bool holds_events = import->state && import->importer->deliver;
@@ -96,7 +108,7 @@ enum flp_status flp_import_finish(struct flp_import *import, struct flp_error *e
     if (status == FLP_OK && holds_events)
         status = import->importer->deliver(import, err);
     flp_import_free(import);
-    return status;
+    return status == FLP_OK ? refuse_mixture(import, err) : status;
 }
 
 void flp_import_free(struct flp_import *import)
@@ -130,6 +142,8 @@ enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
         importer = flp_importer_for(in);
     if (!importer)
         return refuse(in, err);
+    if (import->importer && importer != import->importer && !import->stranger)
+        import->stranger = importer;
     enum flp_status status = importer == import->importer ? FLP_OK : flp_import_finish(import, err);
     if (status == FLP_OK && !importer->deliver &&
         !(importer->continues && importer->continues(in, import)))

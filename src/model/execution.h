@@ -21,6 +21,7 @@ enum flp_node_role {
     FLP_NODE_RANGE = 4,    /* names a stretch of a thread; its own time is between operators */
     FLP_NODE_STEP = 5,     /* a range around one step; its stage is the same on all ranks */
     FLP_NODE_NOTE = 6,     /* does nothing */
+    FLP_NODE_STEP_END = 7, /* where nothing nests: the last piece of its rank's latest step */
     FLP_NODE_ROLES
 };
 
@@ -84,7 +85,7 @@ static inline bool flp_operation_has_one_size(uint32_t operation)
 
 static inline bool flp_role_is_range(uint32_t role)
 {
-    return role == FLP_NODE_RANGE || role == FLP_NODE_STEP;
+    return role == FLP_NODE_RANGE || role == FLP_NODE_STEP || role == FLP_NODE_STEP_END;
 }
 
 /* "all_reduce", or "unknown". */

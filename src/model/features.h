@@ -25,5 +25,6 @@
 
 /* Each key that begins so holds a sentence that results must show. */
 #define FLP_FEATURE_CAVEAT "flowprof.caveat."
+#define FLP_FEATURE_CYCLES FLP_FEATURE_CAVEAT "cycles" /* the one that sends users to `check` */
 
 #endif

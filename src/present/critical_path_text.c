@@ -177,7 +177,9 @@ static void print_stints(struct flp_page *page, const struct flp_critical_path *
         flp_table_text(&table, "%u", path->world->job->ranks.at[first->rank]);
         flp_table_text(&table, "%s", flp_stint_kind_name(longest->kind));
         flp_table_text(&table, "%s%s", longest->stage ? flp_view_label(view, longest->stage) : "",
-                       stint - first > 1 ? (longest->stage ? " and more" : "and more") : "");
+                       stint - first == 1 ? ""
+                       : longest->stage   ? " and more"
+                                          : "(several)");
         at += ns;
     }
     flp_table_print(&table);

@@ -81,15 +81,18 @@ static void say_verdict(struct flp_page *page, const struct flp_findings *findin
                  notes ? counted(notes, "note").text : "");
 }
 
-static void say_caveats(struct flp_page *page, const struct flp_view *view)
+/* Damage and cycles are among the findings already. */
+static void tell_caveats(struct flp_caveats *caveats, const struct flp_view *view)
 {
-    bool any = false;
-    for (size_t i = 0; i < view->catalog->metadata.count; i++)
-        any |= flp_view_caveat(view, i) != NULL;
-    if (!any)
-        return;
-    flp_page_gap(page);
-    flp_caveats_of_input(&(struct flp_caveats){ .page = page }, view);
+    size_t told = 0;
+    for (size_t i = 0; i < view->catalog->metadata.count; i++) {
+        if (!flp_view_caveat(view, i) ||
+            strcmp(view->catalog->metadata.at[i].key, FLP_FEATURE_CYCLES) == 0)
+            continue;
+        if (told++ == 0 && caveats->page)
+            flp_page_gap(caveats->page);
+        flp_caveat(caveats, "%s", flp_view_caveat(view, i));
+    }
 }
 
 void flp_check_print(struct flp_page *page, const struct flp_findings *findings,
@@ -98,7 +101,7 @@ void flp_check_print(struct flp_page *page, const struct flp_findings *findings,
     say_verdict(page, findings, scope, view);
     print_all(page, findings, FLP_FAULT, "Fault", true);
     print_all(page, findings, FLP_NOTE, "Note", true);
-    say_caveats(page, view);
+    tell_caveats(&(struct flp_caveats){ .page = page }, view);
 }
 
 void flp_repair_print(struct flp_page *page, const struct flp_findings *mended,
@@ -166,7 +169,7 @@ void flp_check_write_json(FILE *out, const struct flp_findings *findings,
                 write_finding(&json, &findings->list.at[i]);
     flp_json_close(&json, ']');
     flp_json_open(&json, "caveats", '[');
-    flp_caveats_of_input(&(struct flp_caveats){ .json = &json }, view);
+    tell_caveats(&(struct flp_caveats){ .json = &json }, view);
     flp_json_close(&json, ']');
     flp_json_close(&json, '}');
 }

@@ -13,6 +13,8 @@ void flp_ranks_write_json(FILE *out, const struct flp_ranks *ranks, const struct
 /* The sentences that open the text. */
 void flp_ranks_say_verdict(struct flp_page *page, const struct flp_ranks *ranks);
 
+void flp_caveats_of_ranks(struct flp_caveats *caveats, const struct flp_ranks *ranks);
+
 /* NULL for all ranks, or for a message. */
 static inline const char *flp_group_name(const struct flp_view *view,
                                          const struct flp_exchange *exchange)

@@ -141,6 +141,7 @@ void flp_ranks_write_json(FILE *out, const struct flp_ranks *ranks, const struct
     struct flp_caveats caveats = { .json = &json };
     flp_caveats_of_input(&caveats, view);
     flp_caveats_of_world(&caveats, ranks->world);
+    flp_caveats_of_ranks(&caveats, ranks);
     flp_json_close(&json, ']');
     flp_json_close(&json, '}');
 }

@@ -56,7 +56,7 @@ static void say_stragglers(struct flp_page *page, const struct flp_ranks *ranks)
                  flp_plural(count), names.text, count == 1 ? "s" : "",
                  share_of(flp_figure(caused), ranks->wait_ns).text, times.text,
                  flp_show_ns(ranks->wait_ns).text);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && ranks->world->job->times == FLP_TIMES_RECORDED; i++)
         say_why_late(page, &ranks->ranks.at[ranks->stragglers.at[i]]);
 }
 
@@ -132,14 +132,12 @@ void flp_ranks_say_verdict(struct flp_page *page, const struct flp_ranks *ranks)
     if (ranks->stragglers.count) {
         say_stragglers(page, ranks);
     } else if (!longest) {
-        flp_page_say(
-            page, FLP_BOLD,
-            "Nothing in the %s rank%s has a known length, so only the %s exchange%s can be "
-            "counted.",
-            flp_show_count(ranks->ranks.count).text, flp_plural(ranks->ranks.count),
-            flp_show_count(ranks->meetings.count).text, flp_plural(ranks->meetings.count));
+        flp_page_say(page, FLP_BOLD, "Nothing %s has a known length%s.",
+                     ranks->world->job->times == FLP_TIMES_NONE ? "in the trace" : "here",
+                     ranks->meetings.count ? ", so the exchanges can only be counted" : "");
     } else if (ranks->wait_ns != FLP_UNKNOWN) {
-        flp_page_say(page, FLP_BOLD, "No one rank holds the others up; they wait %s in all.",
+        flp_page_say(page, FLP_BOLD, "No one rank %sholds the others up; they wait %s in all.",
+                     ranks->world->doubts.missing_ranks ? "of those in the trace " : "",
                      flp_show_ns(ranks->wait_ns).text);
         say_breakdown(page, FLP_PLAIN, longest);
     } else {
@@ -147,4 +145,13 @@ void flp_ranks_say_verdict(struct flp_page *page, const struct flp_ranks *ranks)
     }
     if (ranks->wait_ns != FLP_UNKNOWN)
         say_transfer(page, ranks);
+}
+
+void flp_caveats_of_ranks(struct flp_caveats *caveats, const struct flp_ranks *ranks)
+{
+    if (ranks->host_exchanges)
+        flp_caveat(caveats,
+                   "A rank's figures describe its device, so its communication leaves out the %s "
+                   "exchange%s that ran on a host.",
+                   flp_show_count(ranks->host_exchanges).text, flp_plural(ranks->host_exchanges));
 }

@@ -2,7 +2,6 @@
 #include "present/ranks.h"
 #include "present/table.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Unless every row is asked for. */
@@ -21,14 +20,15 @@ static void add_figures(struct flp_table *table, const struct flp_breakdown *fig
     flp_table_ns(table, figures->overlap_ns);
     flp_table_ns(table, figures->idle_host_ns);
     flp_table_ns(table, figures->idle_launch_ns);
+    flp_table_ns(table, figures->idle_unknown_ns > 0 ? figures->idle_unknown_ns : FLP_UNKNOWN);
 }
 
 #define FIGURE_COLUMNS                                                                             \
     { "compute", 0 }, { "comm", 0 }, { "idle", 0 }, { "waits", FLP_IF_KNOWN },                     \
         { "causes", FLP_IF_KNOWN }, { "exposed", FLP_OPTIONAL }, { "overlap", FLP_OPTIONAL },      \
-        { "idle: host", FLP_OPTIONAL | FLP_IF_KNOWN },                                             \
+        { "idle: host", FLP_OPTIONAL | FLP_IF_KNOWN }, { "launch", FLP_OPTIONAL | FLP_IF_KNOWN },  \
     {                                                                                              \
-        "launch", FLP_OPTIONAL | FLP_IF_KNOWN                                                      \
+        "unknown", FLP_OPTIONAL | FLP_IF_KNOWN                                                     \
     }
 
 static void print_ranks(struct flp_page *page, const struct flp_ranks *ranks,
@@ -112,7 +112,7 @@ static void print_steps(struct flp_page *page, const struct flp_ranks *ranks,
 
 static void add_bandwidth(struct flp_table *table, double bytes_per_second)
 {
-    if (isnan(bytes_per_second) || bytes_per_second > 1e18)
+    if (!(bytes_per_second > 0) || bytes_per_second > 1e18)
         flp_table_text(table, "-");
     else
         flp_table_text(table, "%s/s", flp_show_bytes((uint64_t)bytes_per_second).text);
@@ -160,7 +160,10 @@ static void say_clocks(struct flp_page *page, const struct flp_world *world)
         ahead = FLP_MAX(ahead, llabs(world->clocks[i].ahead_ns));
         spread = FLP_MAX(spread, world->clocks[i].spread_ns);
     }
-    if (spread != FLP_UNKNOWN)
+    if (spread != FLP_UNKNOWN && ahead == 0)
+        flp_page_say(page, FLP_DIM, "Clocks were not moved, and agree to about %s.",
+                     flp_show_ns(spread).text);
+    else if (spread != FLP_UNKNOWN)
         flp_page_say(page, FLP_DIM, "Clocks were moved by up to %s, and agree to about %s.",
                      flp_show_ns(ahead).text, flp_show_ns(spread).text);
 }
@@ -181,4 +184,5 @@ void flp_ranks_print(struct flp_page *page, const struct flp_ranks *ranks,
     struct flp_caveats caveats = { .page = page };
     flp_caveats_of_input(&caveats, view);
     flp_caveats_of_world(&caveats, ranks->world);
+    flp_caveats_of_ranks(&caveats, ranks);
 }

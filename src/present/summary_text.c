@@ -1,4 +1,5 @@
 /* The tables of a summary. */
+#include "model/job.h"
 #include "present/binned.h"
 #include "present/gpus.h"
 #include "present/summary.h"
@@ -210,6 +211,10 @@ void flp_summary_print(struct flp_page *page, const struct flp_summary *summary,
 {
     if (!flp_histogram_verdict_print(page, summary, view))
         flp_verdict_print(page, summary, view);
+    if (flp_catalog_is_execution(view->catalog))
+        flp_page_say(page, FLP_PLAIN,
+                     "For a job, `flowprof ranks` tells computing from communicating and waiting, "
+                     "and `flowprof why` gives the critical path.");
     print_paths(page, summary, view);
     print_sources(page, summary, view);
     flp_drops_print(page, summary, view);

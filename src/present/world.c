@@ -36,12 +36,15 @@ static void tell_missing(struct flp_caveats *caveats, const struct flp_world *wo
     const uint32_t missing = world->doubts.missing_ranks;
     if (missing == 0)
         return;
-    flp_caveat(caveats, "Rank%s %s of %s %s missing, so %s.", flp_plural(missing),
-               list_missing(world).text, flp_show_count(world->meetings.world_size).text,
-               missing == 1 ? "is" : "are",
-               world->job->ranks.count == 1
-                   ? "waiting cannot be told from transfer"
-                   : "any waiting that they cause counts as transfer, or against another rank");
+    const bool is_stated = flp_catalog_metadata(world->job->catalog, FLP_FEATURE_WORLD_SIZE);
+    const char *result =
+        world->job->ranks.count == 1 ? "waiting cannot be told from transfer"
+        : missing == 1 ? "any waiting that it causes counts as transfer, or against another rank"
+                       : "any waiting that they cause counts as transfer, or against another rank";
+    flp_caveat(caveats, "Rank%s %s of %s%s %s missing, so %s.", flp_plural(missing),
+               list_missing(world).text, is_stated ? "" : "at least ",
+               flp_show_count(world->meetings.world_size).text, missing == 1 ? "is" : "are",
+               result);
 }
 
 void flp_caveats_of_world(struct flp_caveats *caveats, const struct flp_world *world)

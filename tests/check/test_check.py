@@ -42,6 +42,13 @@ class Edges(graphs.Case):
             "2 `b` -(control)-> 3 `c` -> 1 `a` -> 2 `b`",
             "3 `c` -> 1 `a` -> 2 `b` -(control)-> 3 `c`"])
 
+    def test_check_does_not_send_its_reader_to_check(self):
+        self.save([Node(1, data=[2], duration=1), Node(2, data=[1], duration=1)])
+        self.assertIn("check` shows it", self.flowprof("ranks", self.input).stdout)
+        for flags in [], ["--json"]:
+            said = self.flowprof("check", self.input, *flags, status=1).stdout
+            self.assertNotIn("check` shows it", said)
+
     def test_a_long_cycle_needs_no_stack_and_is_shortened(self):
         count = 50_000
         self.save([Node(i, "", data=[(i + 1) % count]) for i in range(count)])
@@ -250,6 +257,14 @@ class Recordings(graphs.Case):
         Trace().save(self.trace)
         self.assertIn("whole trace",
                       self.flowprof("check", self.trace, "--from", "1ms", status=2).stderr)
+
+    def test_help_lists_just_the_flags_that_a_command_takes(self):
+        Job().save(self.trace)
+        for command in "check", "ranks", "resources", "summary":
+            listed = self.flowprof(command, "--help").stdout
+            for flag in "--stage", "--source", "--from", "--to-time":
+                said = self.flowprof(command, self.trace, flag, "1ms", status=None).stderr
+                self.assertNotEqual(f"{flag} " in listed, f"takes no {flag}," in said, command)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,40 @@ class Detection(MadeCase):
         self.assertEqual(self.summary()["paths"][0]["latency_max_ns"], 2000)
 
 
+class Folders(MadeCase):
+    def setUp(self):
+        super().setUp()
+        self.traces = self.write("traces/a.json", kineto(ops())).parent
+
+    def spans(self, *flags):
+        return json.loads(self.flowprof("summary", "--json", self.traces, *flags).stdout)["spans"]
+
+    def test_a_job_beside_its_export_is_not_counted_twice(self):
+        for name in "job.0.et", "0.0.et", "job.flowprof", "job.json":
+            self.flowprof("convert", self.traces / "a.json", "-o", self.traces / name)
+            for command in "summary", "ranks", "check":
+                self.assertIn("would count twice",
+                              self.flowprof(command, self.traces, status=2).stderr)
+            self.assertEqual(self.spans("--format", "pytorch"), len(NAMES))
+            (self.traces / name).unlink()
+
+    def test_a_script_that_reads_traces_is_none(self):
+        self.write("traces/plot.py", 'STYLE = {"color": RED}\nplot(trace["traceEvents"])\n')
+        self.assertEqual(self.spans(), len(NAMES))
+
+    def test_the_summary_points_to_ranks(self):
+        self.assertIn("`flowprof ranks`", self.flowprof("summary", self.traces).stdout)
+
+    def test_a_host_trace_alone_says_where_the_times_are(self):
+        said = self.flowprof("ranks", self.write("host.json", host(nodes()))).stdout
+        self.assertEqual(said.splitlines()[0], "Nothing in the trace has a known length.")
+        self.assertIn("the Kineto trace of the same run", said)
+
+    def test_an_arrow_that_leads_nowhere_is_no_finding(self):
+        arrow = {"ph": "s", "cat": "ac2g", "name": "ac2g", "id": 1, "pid": 100, "tid": 100, "ts": 0}
+        self.flowprof("check", "--strict", self.write("arrow.json", kineto(ops(), arrow)))
+
+
 class Ranks(MadeCase):
     def ranks(self, files):
         graph = self.read(*(self.write(name, content) for name, content in files.items()))

@@ -61,6 +61,29 @@ class Breakdown(Ranks):
         self.assertEqual([[step["step"], *in_ms(step, "step_ns", "compute_ns", "comm_ns")]
                           for step in steps], [["step#1", 50, 15, 14], ["step#2", 40, 13, 0]])
 
+    def test_the_text_shows_idle_time_of_unknown_cause(self):
+        self.one_rank().save(self.trace)
+        said = self.flowprof("ranks", self.trace, env={"COLUMNS": "200"}).stdout
+        self.assertRegex(said, r"launch +unknown\n.* 12.0 ms +4.00 ms\n")
+
+    def test_steps_come_back_from_chakra(self):
+        job = self.one_rank()
+        job.lanes[0].node(89, 90, "ends with its step")
+        before = self.ranks(job)["ranks"][0]["steps"]
+        self.flowprof("convert", self.trace, "--to", "chakra", "-o", "job")
+        self.trace = self.folder / "job.0.et"
+        after = self.json_of("ranks")["ranks"][0]["steps"]
+        self.assertEqual(*([[step["step"], *in_ms(step, "step_ns", "compute_ns", "comm_ns")]
+                            for step in steps] for steps in (before, after)))
+
+    def test_an_empty_stub_of_a_last_step_is_no_step(self):
+        job = self.one_rank()
+        job.lanes[0].node(90, 91, "step#3", "step")
+        self.assertEqual(len(self.ranks(job)["ranks"][0]["steps"]), 2)
+        self.assertEqual(len(self.json_of("why")["steps"]), 2)
+        job.lanes[0].node(90.2, 90.4, "add")
+        self.assertEqual(len(self.ranks(job)["ranks"][0]["steps"]), 3)
+
     def test_one_rank_cannot_tell_waiting_from_transfer(self):
         result = self.ranks(self.one_rank())
         self.assertEqual([result["ranks"][0]["wait_caused_ns"], result["wait_ns"],
@@ -189,6 +212,36 @@ class Doubts(Ranks):
         job = all_reduces([[0, 1]])
         job.lanes[0].node(20, 30, "nccl", operation="all_reduce")
         self.assertIn("1 exchange had no counterpart", self.ranks(job)["caveats"][0])
+
+    def test_a_size_is_not_taken_from_another_operation(self):
+        job = Job()
+        job.lane(0, "s", DEVICE).node(0, 9, "c", operation="all_reduce", size=4)
+        job.lane(1, "s", DEVICE).node(5, 9, "c", operation="all_to_all", size=900)
+        self.assertEqual(self.ranks(job)["collectives"][0]["bytes"], 4)
+
+    def test_a_size_of_the_job_that_is_only_inferred_says_so(self):
+        job = all_reduces([[0, 0]])
+        job.places["stream of 1"] = 2, DEVICE
+        self.assertIn("Rank 1 of at least 3 is missing, so any waiting that it causes",
+                      self.ranks(job)["caveats"][0])
+        self.assertIn("No one rank of those in the trace holds", self.text())
+
+    def test_members_that_wake_late_do_not_move_a_clock_too_far(self):
+        for clock, ahead in (0, 0), (100, 101):  # the ends alone would say 4 more
+            job = Job()
+            first, second = job.lane(0, "gloo"), job.lane(1, "gloo", clock=clock)
+            for start, late in (0, 4), (20, 4), (40, 0):
+                first.node(start, start + 1 + late, "gloo", operation="all_reduce")
+                second.node(start, start + 1 + 2 * late, "gloo", operation="all_reduce")
+            result = self.ranks(job)
+            self.assertEqual(result["ranks"][1]["clock_ahead_ns"], ahead * MS)
+            self.assertEqual(result["caveats"], [])
+
+    def test_exchanges_on_the_host_of_a_device_are_told(self):
+        job = Job()
+        job.lane(0, "s", DEVICE).node(0, 9, "gemm")
+        job.lane(0, "gloo").node(2, 8, "gloo", operation="all_reduce")
+        self.assertIn("leaves out the 1 exchange that ran on a host", self.ranks(job)["caveats"][0])
 
     def test_ranks_of_different_runs_are_suspected(self):
         job = Job()

@@ -56,7 +56,8 @@ static bool measure_steps(struct flp_run_figures *out, const struct flp_world *w
     }
     size_t count = 0;
     for (size_t i = 0; i < steps->laps.count; i++)
-        if (flp_world_has_within(recorded, self->stretch, steps->laps.at[i].range))
+        if (flp_world_has_within(recorded, self->stretch, steps->laps.at[i].range) &&
+            flp_world_has_within(recorded, self->stretch, steps->laps.at[i].range_end))
             lengths[count++] = flp_lap_length(world->job, &steps->laps.at[i]);
     out->duration_ns = duration_of(world);
     if (steps->laps.count == 0 && out->duration_ns > 0)

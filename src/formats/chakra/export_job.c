@@ -50,11 +50,19 @@ static bool stays_whole(const struct flp_job *job, uint32_t node)
     return job->nodes.at[node].role == FLP_NODE_EXCHANGE || flp_job_is_on_device(job, node);
 }
 
+static uint8_t role_of_piece(const struct flp_job *job, uint32_t node, enum et_part part)
+{
+    const uint8_t role = job->nodes.at[node].role;
+    const bool is_filler =
+        part == ET_PART_GAP ||
+        (part == ET_PART_REST && (stays_whole(job, node) || role == FLP_NODE_STEP));
+    return is_filler ? FLP_NODE_RANGE : role;
+}
+
 static struct et_piece piece_of(const struct flp_job *job, uint32_t index, enum et_part part,
                                 int64_t start, int64_t end)
 {
     const struct flp_node *node = &job->nodes.at[index];
-    const bool is_stand_in = part != ET_PART_MAIN && stays_whole(job, index);
     return (struct et_piece){
         .start = start,
         .end = end,
@@ -62,7 +70,7 @@ static struct et_piece piece_of(const struct flp_job *job, uint32_t index, enum 
         .track = node->track,
         .stage = node->stage,
         .part = (uint8_t)part,
-        .role = part == ET_PART_GAP || is_stand_in ? FLP_NODE_RANGE : node->role,
+        .role = role_of_piece(job, index, part),
         .flags = (flp_job_is_on_device(job, index) ? ET_PIECE_OFF_HOST : 0) |
                  (node->flags & FLP_NODE_UNTIMED && part == ET_PART_MAIN ? ET_PIECE_UNTIMED : 0) |
                  (node->flags & FLP_NODE_UNENDED && part == ET_PART_MAIN ? ET_PIECE_UNFINISHED : 0),
@@ -136,6 +144,8 @@ static void add_tail(struct flattener *self, uint32_t index)
     if (stays_whole(job, index)) {
         *head = piece_of(job, index, ET_PART_REST, node->start, node->start);
         tail = piece_of(job, index, ET_PART_MAIN, node->start, node->end);
+    } else if (node->role == FLP_NODE_STEP) {
+        tail.role = FLP_NODE_STEP_END;
     } else if (awaited == NEVER && !et_lasts(start, node->end)) {
         return;
     }

@@ -86,7 +86,7 @@ static void put_marks(struct flp_buffer *out, const struct et_piece *piece, uint
     static const char *const roles[FLP_NODE_ROLES] = {
         [FLP_NODE_MEMORY] = "memory",   [FLP_NODE_EXCHANGE] = "exchange",
         [FLP_NODE_RUNTIME] = "runtime", [FLP_NODE_RANGE] = "range",
-        [FLP_NODE_STEP] = "range", /* a piece is not the whole step */
+        [FLP_NODE_STEP] = "step",       [FLP_NODE_STEP_END] = "step_end",
     };
     static const char *const parts[] = { [ET_PART_REST] = "rest", [ET_PART_GAP] = "gap" };
     if (type == ET_COMP_NODE)

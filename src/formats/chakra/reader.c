@@ -126,7 +126,7 @@ static enum flp_status note_times(const struct et_run *run, struct flp_error *er
     note_if(&notes, doubts->out_of_range, FLP_FEATURE_CAVEAT "range",
             "%s node%s a start or a duration of over a century, which is taken as unknown.",
             flp_show_count(doubts->out_of_range).text, have(doubts->out_of_range));
-    note_if(&notes, doubts->has_cycle, FLP_FEATURE_CAVEAT "cycles",
+    note_if(&notes, doubts->has_cycle, FLP_FEATURE_CYCLES,
             "Some dependencies form a cycle, and cannot all hold; `flowprof check` shows it.");
     note_if(&notes, run->stages.is_folded, FLP_FEATURE_CAVEAT "names",
             "The nodes have over %s names, so names that differ only in their numbers (#) are one "

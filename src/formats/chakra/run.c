@@ -79,7 +79,7 @@ enum flp_status flp_et_add_header(struct et_run *run, struct flp_bytes record,
 static enum flp_node_role role_of_computation(const struct et_attribute *role)
 {
     static const char *const names[FLP_NODE_ROLES] = {
-        "compute", "memory", "exchange", "runtime", "range", "step", "note",
+        "compute", "memory", "exchange", "runtime", "range", "step", "note", "step_end",
     };
     for (enum flp_node_role i = 0; role && role->member == ET_STRING && i < FLP_NODE_ROLES; i++)
         if (flp_json_is(role->value.bytes, names[i]))

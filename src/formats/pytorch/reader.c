@@ -156,6 +156,10 @@ static void note_metadata(struct flp_pt_run *run)
     for (size_t i = 0; i < run->hosts.count; i++)
         if (run->hosts.at[i].trace != FLP_PT_NONE)
             note_host_header(run, &run->hosts.at[i]);
+    if (run->is_untimed)
+        flp_pt_set_metadata(
+            run, FLP_FEATURE_CAVEAT "untimed",
+            flp_bytes_of("A host trace has no times; the Kineto trace of the same run has them."));
     note_caveats(run);
 }
 
