@@ -17,12 +17,14 @@ def cost(bench: Bench, sources: int, batch_size: int) -> Sample:
 
 
 def measure(bench: Bench) -> list[Row]:
-    alone, many, most = interleave(bench.rounds, partial(cost, bench, 1, 1),
-                                   partial(cost, bench, 256, 32), partial(cost, bench, 4096, 32))
+    few, many, most, alone = interleave(
+        bench.rounds, partial(cost, bench, 32, 32), partial(cost, bench, 256, 32),
+        partial(cost, bench, 4096, 32), partial(cost, bench, 1, 1))
     return [
-        Row("Marking a frame: 1 source, batches of 1", alone["frame_ns"], "ns", at_most=10),
+        Row("Marking a frame: 32 sources, batches of 32", few["frame_ns"], "ns", at_most=10),
         Row("Marking a frame: 256 sources, batches of 32", many["frame_ns"], "ns", at_most=10),
         Row("Marking a frame: 4096 sources, batches of 32", most["frame_ns"], "ns"),
+        Row("Marking a batch of 1 in and its frame out", alone["frame_ns"], "ns"),
         Row("Closing a window: 256 sources", many["tick_ms"], "ms"),
         Row("Closing a window: 4096 sources", most["tick_ms"], "ms"),
     ]

@@ -13,22 +13,19 @@
     ((FLP_COUNTS_LIMIT_BITS - FLP_HISTOGRAM_PRECISION_BITS + 1) << FLP_HISTOGRAM_PRECISION_BITS)
 
 struct flp_counts {
-    _Atomic uint64_t frames;
-    /* `frames` picks the current one while the other is written, so a writer that is preempted or
-     * killed halfway leaves nothing torn. */
-    struct flp_latency_sum {
-        _Atomic uint64_t samples, ns;
-    } sums[2];
+    _Atomic uint64_t samples;
+    /* Their sum. `samples` picks the current one while the other is written, so a writer that is
+     * preempted or killed halfway leaves nothing torn. */
+    _Atomic uint64_t ns[2];
+    _Atomic uint64_t unsampled;   /* the other frames */
     _Atomic uint64_t first, last; /* each a time plus one; `first` is 0 again after a clearing */
-    _Atomic uint32_t bystanders;  /* further frames, which any thread may add */
-    _Atomic uint16_t low_bucket, end_bucket;      /* keeps readers off untouched pages */
+    _Atomic uint64_t low_bucket, end_bucket;      /* keeps readers off untouched pages */
     _Atomic uint32_t buckets[FLP_COUNTS_BUCKETS]; /* these wrap; their differences do not */
 };
 
 /* What a reader has taken so far. */
 struct flp_counts_bookmark {
-    uint64_t frames, samples, ns;
-    uint32_t bystanders;
+    uint64_t samples, ns, unsampled;
     uint32_t buckets[FLP_COUNTS_BUCKETS];
 };
 
@@ -42,37 +39,9 @@ struct flp_gain {
 #define FLP_ACQUIRE(atomic) atomic_load_explicit(&(atomic), memory_order_acquire)
 #define FLP_PUBLISH(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_release)
 
-static FLP_ALWAYS_INLINE void flp_counts_sample(struct flp_counts *counts, uint64_t latency_ns)
-{
-    const uint16_t bucket =
-        (uint16_t)FLP_MIN(flp_histogram_bucket(latency_ns), FLP_COUNTS_BUCKETS - 1U);
-    const uint16_t end = FLP_PEEK(counts->end_bucket);
-    if (FLP_UNLIKELY(bucket < FLP_PEEK(counts->low_bucket) || end == 0))
-        FLP_PUBLISH(counts->low_bucket, bucket);
-    if (FLP_UNLIKELY(bucket >= end))
-        FLP_PUBLISH(counts->end_bucket, (uint16_t)(bucket + 1));
-    FLP_PUBLISH(counts->buckets[bucket], FLP_PEEK(counts->buckets[bucket]) + 1);
-}
-
-/* A latency of zero or less is no sample. `now` is not negative. */
-static FLP_ALWAYS_INLINE void flp_counts_add(struct flp_counts *counts, int64_t latency_ns,
-                                             int64_t now)
-{
-    const uint64_t frames = FLP_PEEK(counts->frames);
-    uint64_t samples = FLP_PEEK(counts->sums[frames % 2].samples);
-    uint64_t ns = FLP_PEEK(counts->sums[frames % 2].ns);
-    if (latency_ns > 0) {
-        flp_counts_sample(counts, (uint64_t)latency_ns);
-        samples++;
-        ns += (uint64_t)latency_ns;
-    }
-    FLP_PUBLISH(counts->sums[(frames + 1) % 2].samples, samples);
-    FLP_PUBLISH(counts->sums[(frames + 1) % 2].ns, ns);
-    if (FLP_UNLIKELY(FLP_PEEK(counts->first) == 0))
-        FLP_PUBLISH(counts->first, (uint64_t)now + 1);
-    FLP_PUBLISH(counts->last, (uint64_t)now + 1);
-    FLP_PUBLISH(counts->frames, frames + 1);
-}
+/* A latency of zero or less is no sample; only such a frame may be added beside another writer.
+ * `now` is not negative. */
+void flp_counts_add(struct flp_counts *counts, int64_t latency_ns, int64_t now);
 
 /* The time of the first frame since the start or the last clearing, or FLP_UNKNOWN. */
 int64_t flp_counts_first(const struct flp_counts *counts);

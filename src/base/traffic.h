@@ -78,7 +78,7 @@ static inline struct flp_meter_reading flp_traffic_read(const struct flp_traffic
         reading.latency_p50_ns = (int64_t)flp_histogram_percentile(latency, 50);
         reading.latency_p95_ns = (int64_t)flp_histogram_percentile(latency, 95);
         reading.latency_p99_ns = (int64_t)flp_histogram_percentile(latency, 99);
-        reading.latency_max_ns = (int64_t)latency->max;
+        reading.latency_max_ns = FLP_MAX((int64_t)latency->max, reading.latency_mean_ns);
     }
     return reading;
 }

@@ -1,6 +1,9 @@
 /* Marking batches in and frames out: the meters' hot path. */
 #include "record/meters.h"
 
+/* What is rare stays in a function of its own, so that the usual path saves no registers. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 _Static_assert(sizeof(struct flp_counts) <= sizeof(struct flp_frame_counter),
                "the public counter is too small");
 
@@ -10,41 +13,53 @@ static FLP_ALWAYS_INLINE uint64_t tag_of(uint64_t batch)
     return (batch + 1) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-static FLP_ALWAYS_INLINE struct flp_batch_entry *set_of(flp_meter meter, uint64_t tag)
+static FLP_ALWAYS_INLINE struct flp_batch_entry *pair_of(flp_meter meter, uint64_t tag)
 {
-    return flp_meters.own->meters[meter - 1].batches[tag >> (64 - FLP_BATCH_SET_BITS)];
+    return flp_meters.own->meters[meter - 1].batches[tag >> (64 - FLP_BATCH_PAIR_BITS)];
+}
+
+/* Takes the entry of the number's last use, or else the older. */
+static FLP_ALWAYS_INLINE void mark_in(flp_meter meter, uint64_t batch, int64_t now)
+{
+    const uint64_t tag = tag_of(batch), stamp = (uint64_t)now + 1;
+    struct flp_batch_entry *pair = pair_of(meter, tag);
+    const uint64_t left = FLP_PEEK(pair[0].stamp), right = FLP_PEEK(pair[1].stamp);
+    const bool is_left = (FLP_PEEK(pair[0].seal) ^ left) == tag;
+    const bool is_right = (FLP_PEEK(pair[1].seal) ^ right) == tag;
+    struct flp_batch_entry *entry = &pair[is_right | ((right < left) > is_left)]; /* no branch */
+    FLP_PUBLISH(entry->stamp, stamp);
+    FLP_PUBLISH(entry->seal, tag ^ stamp);
+}
+
+static OUT_OF_LINE void mark_in_now(flp_meter meter, uint64_t batch)
+{
+    mark_in(meter, batch, flp_meter_time(FLP_NOW));
 }
 
 void flp_record_meter_in(flp_meter meter, uint64_t batch, int64_t now_ns)
 {
     if (!flp_meter_exists(meter) || batch == FLP_NO_BATCH)
         return;
-    const uint64_t now = (uint64_t)flp_meter_time(now_ns) + 1, tag = tag_of(batch);
-    struct flp_batch_entry *set = set_of(meter, tag);
-    /* The entry of the number's last use, or else the oldest. A branch here would be a guess. */
-    uint64_t least = UINT64_MAX;
-#pragma GCC unroll 4
-    for (uint64_t way = 0; way < FLP_BATCH_WAYS; way++) {
-        const uint64_t entered = FLP_PEEK(set[way].entered);
-        const uint64_t rank = (FLP_PEEK(set[way].seal) ^ entered) == tag ? 0 : entered + 1;
-        least = FLP_MIN(least, rank * FLP_BATCH_WAYS + way);
-    }
-    FLP_PUBLISH(set[least % FLP_BATCH_WAYS].entered, now);
-    FLP_PUBLISH(set[least % FLP_BATCH_WAYS].seal, tag ^ now);
+    if (now_ns < 0)
+        mark_in_now(meter, batch);
+    else
+        mark_in(meter, batch, now_ns);
+}
+
+/* The entry's stamp if it is the batch's, and otherwise 0. A branch here would be a guess. */
+static FLP_ALWAYS_INLINE uint64_t stamp_if(const struct flp_batch_entry *entry, uint64_t tag)
+{
+    const uint64_t stamp = FLP_PEEK(entry->stamp);
+    return stamp & -(uint64_t)((FLP_PEEK(entry->seal) ^ stamp) == tag);
 }
 
 /* 0 if the batch is not known. */
 static FLP_ALWAYS_INLINE int64_t time_in_model(flp_meter meter, uint64_t batch, int64_t now)
 {
     const uint64_t tag = tag_of(batch);
-    const struct flp_batch_entry *set = set_of(meter, tag);
-    uint64_t found = 0;
-#pragma GCC unroll 4
-    for (size_t way = 0; way < FLP_BATCH_WAYS; way++) {
-        const uint64_t entered = FLP_PEEK(set[way].entered);
-        found = (FLP_PEEK(set[way].seal) ^ entered) == tag ? entered : found;
-    }
-    return found ? now - (int64_t)(found - 1) : 0;
+    const struct flp_batch_entry *pair = pair_of(meter, tag);
+    const uint64_t stamp = stamp_if(&pair[0], tag) | stamp_if(&pair[1], tag);
+    return stamp ? now - (int64_t)(stamp - 1) : 0;
 }
 
 /* Sources that share the overflow may have a thread each. One that finds another at the counter
@@ -54,7 +69,7 @@ static void add_to_overflow(flp_meter meter, int64_t latency_ns, int64_t now)
     struct flp_counts *counts = &flp_meters.table->counters[meter - 1];
     atomic_bool *is_held = &flp_meters.own->meters[meter - 1].overflow_is_held;
     if (atomic_exchange(is_held, true)) {
-        atomic_fetch_add(&counts->bystanders, 1);
+        flp_counts_add(counts, 0, now);
         return;
     }
     flp_counts_add(counts, latency_ns, now);
@@ -71,8 +86,8 @@ static uint16_t take_counter(void)
     return index < FLP_METER_COUNTERS ? (uint16_t)index : 0;
 }
 
-static __attribute__((noinline)) void add_without_counter(flp_meter meter, uint32_t source,
-                                                          int64_t latency_ns, int64_t now)
+static OUT_OF_LINE void add_without_counter(flp_meter meter, uint32_t source, int64_t latency_ns,
+                                            int64_t now)
 {
     const uint16_t index = source < FLP_METER_SOURCES ? take_counter() : 0;
     if (index == 0) {
@@ -94,12 +109,20 @@ static FLP_ALWAYS_INLINE void add(flp_meter meter, uint32_t source, int64_t late
         add_without_counter(meter, source, latency_ns, now);
 }
 
+static OUT_OF_LINE void mark_out_now(flp_meter meter, uint64_t batch, uint32_t source)
+{
+    const int64_t now = flp_meter_time(FLP_NOW);
+    add(meter, source, time_in_model(meter, batch, now), now);
+}
+
 void flp_record_meter_out(flp_meter meter, uint64_t batch, uint32_t source, int64_t now_ns)
 {
     if (!flp_meter_exists(meter))
         return;
-    const int64_t now = flp_meter_time(now_ns);
-    add(meter, source, time_in_model(meter, batch, now), now);
+    if (now_ns < 0)
+        mark_out_now(meter, batch, source);
+    else
+        add(meter, source, time_in_model(meter, batch, now_ns), now_ns);
 }
 
 void flp_record_meter_add(flp_meter meter, uint32_t source, int64_t latency_ns, int64_t now_ns)

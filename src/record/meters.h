@@ -4,14 +4,13 @@
 
 #include "record/shared.h"
 
-#define FLP_BATCH_SET_BITS 10
-#define FLP_BATCH_WAYS 4
+#define FLP_BATCH_PAIR_BITS 11
 
-/* When a batch came in. A batch's number picks a set of these, and it replaces the oldest.
- * Halves of two different entries match no batch, so any threads may share the sets. */
+/* When a batch came in. Its number picks a pair of these. Halves of two different entries match no
+ * batch, so any threads may share them. */
 struct flp_batch_entry {
-    _Atomic uint64_t entered; /* the time plus one */
-    _Atomic uint64_t seal;    /* that, exclusive-or the batch's tag */
+    _Atomic uint64_t stamp; /* the time plus one */
+    _Atomic uint64_t seal;  /* the stamp, exclusive-or the batch's tag */
 };
 
 /* One reader's view of one counter. */
@@ -23,7 +22,7 @@ struct flp_counts_view {
 };
 
 struct flp_meter_private {
-    alignas(64) struct flp_batch_entry batches[1 << FLP_BATCH_SET_BITS][FLP_BATCH_WAYS];
+    alignas(64) struct flp_batch_entry batches[1 << FLP_BATCH_PAIR_BITS][2];
     atomic_bool overflow_is_held;
     /* Under the lock. */
     alignas(64) struct flp_meter_reading reading;

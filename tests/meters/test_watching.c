@@ -207,7 +207,7 @@ TEST(a_table_that_holds_anything_gives_sound_news)
             struct flp_counts *counts = &table->counters[FLP_MAX_METERS + i];
             table->meters[0].counter_of[i] = (uint16_t)(FLP_MAX_METERS + next_random(&seed) % 3);
             scribble(counts, sizeof *counts, &seed);
-            counts->low_bucket = (uint16_t)(next_random(&seed) % 2500);
+            counts->low_bucket = next_random(&seed) % 2500;
         }
         watcher.since = watcher.now;
         watcher.now += FLP_SECOND;
