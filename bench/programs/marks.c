@@ -8,17 +8,16 @@
 #define IN_FLIGHT 4
 #define BATCH_PERIOD_NS (5 * FLP_MS)
 
-static flp_meter meter;
-static uint64_t batch;
-static uint32_t source;
-
 static int64_t time_of(uint64_t number)
 {
     return (int64_t)number * BATCH_PERIOD_NS;
 }
 
-static void mark(int64_t batches, int64_t batch_size, uint32_t sources)
+/* Returns the next batch. */
+static uint64_t mark(flp_meter meter, uint64_t batch, int64_t batches, int64_t batch_size,
+                     uint32_t sources)
 {
+    uint32_t source = 0;
     for (int64_t i = 0; i < batches; i++, batch++) {
         const int64_t now = time_of(batch + IN_FLIGHT);
         const int64_t scatter = (int64_t)(batch * batch * UINT64_C(0x9e3779b97f4a7c15) >> 40);
@@ -28,18 +27,19 @@ static void mark(int64_t batches, int64_t batch_size, uint32_t sources)
             source = source + 1 < sources ? source + 1 : 0;
         }
     }
+    return batch;
 }
 
 int main(int argc, char **argv)
 {
     const int64_t frames = bench_count(argc, argv, 1), batch_size = bench_count(argc, argv, 3);
     const uint32_t sources = (uint32_t)bench_count(argc, argv, 2);
-    meter = flp_declare_meter("model", NULL);
-    mark(100000, batch_size, sources); /* each page is paid for once */
+    const flp_meter meter = flp_declare_meter("model", NULL);
+    uint64_t batch = mark(meter, 0, 100000, batch_size, sources); /* each page is paid for once */
     flp_meter_tick(meter, time_of(batch));
 
     const int64_t start = flp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    mark(frames / batch_size, batch_size, sources);
+    batch = mark(meter, batch, frames / batch_size, batch_size, sources);
     const int64_t marked = flp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     flp_meter_tick(meter, time_of(batch));
     bench_report("tick_ns", flp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - marked);

@@ -32,7 +32,7 @@ void flp_counts_add(struct flp_counts *counts, int64_t latency_ns, int64_t now)
         atomic_fetch_add_explicit(&counts->unsampled, 1, memory_order_release);
         return;
     }
-    uint64_t bucket = flp_histogram_bucket((uint64_t)latency_ns);
+    uint64_t bucket = flp_histogram_bucket_quickly(latency_ns);
     if (FLP_UNLIKELY(bucket < FLP_PEEK(counts->low_bucket) ||
                      bucket >= FLP_PEEK(counts->end_bucket)))
         bucket = widen(counts, bucket);

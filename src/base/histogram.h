@@ -24,6 +24,20 @@ static inline uint32_t flp_histogram_bucket(uint64_t value)
     return (shift << FLP_HISTOGRAM_PRECISION_BITS) + (uint32_t)(value >> shift);
 }
 
+/* The same for a positive value, and quicker where few are small: a double's exponent and leading
+ * bits are the bucket. From 2^53 up, rounding may give the next one. */
+static inline uint64_t flp_histogram_bucket_quickly(int64_t value)
+{
+    enum { BITS = FLP_HISTOGRAM_PRECISION_BITS, MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
+    if (FLP_UNLIKELY(value < 1 << BITS))
+        return (uint64_t)value;
+    const union {
+        double real;
+        uint64_t bits;
+    } number = { (double)value };
+    return (number.bits >> (MANTISSA_BITS - BITS)) - ((EXPONENT_BIAS + BITS - 1) << BITS);
+}
+
 uint64_t flp_histogram_middle(uint32_t bucket);
 
 bool flp_histogram_widen(struct flp_histogram *histogram, uint32_t bucket);

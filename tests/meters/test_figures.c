@@ -1,6 +1,8 @@
 /* Meters on made-up times, whose figures are known exactly. */
 #include "meters/meters.h"
 
+#include "base/histogram.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -92,6 +94,15 @@ TEST(percentiles_are_within_a_hundredth_and_of_this_window_alone)
         assert_near(reading.latency_p99_ns, latencies[989], 0.01);
         assert_near(reading.latency_max_ns, latencies[999], 0.01);
     }
+}
+
+TEST(both_ways_to_a_bucket_agree)
+{
+    for (int shift = 0; shift <= 44; shift++)
+        for (int64_t leading = 2; leading < 512; leading++)
+            for (int64_t value = (leading << shift) - 1; value <= leading << shift; value++)
+                assert_int_equal(flp_histogram_bucket_quickly(value),
+                                 flp_histogram_bucket((uint64_t)value));
 }
 
 /* One entry time for the model would give 3 ms here: the time since the newest batch came in. */
@@ -338,6 +349,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_source_has_its_figures_and_the_model_has_their_sum),
         cmocka_unit_test(percentiles_are_within_a_hundredth_and_of_this_window_alone),
+        cmocka_unit_test(both_ways_to_a_bucket_agree),
         cmocka_unit_test(batches_in_flight_keep_their_own_times),
         cmocka_unit_test(a_thousand_batches_may_leave_in_any_order_and_addresses_may_come_back),
         cmocka_unit_test(a_batch_that_was_forgotten_gives_no_sample_rather_than_a_wrong_one),

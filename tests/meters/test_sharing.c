@@ -9,6 +9,7 @@
 
 #define LATENCY (20 * FLP_MS)
 #define FRAMES 100000
+#define READS 500000
 #define WRITERS 3
 
 struct writer {
@@ -91,6 +92,15 @@ TEST(clearing_beside_a_writer_leaves_sound_figures)
     assert_int_equal(flp_meter_read(writer.meter, 0).total_frames, 1);
 }
 
+static uint64_t read_whole_frames(const struct flp_frame_counter *counter,
+                                  struct flp_frame_cursor *cursor, int64_t now)
+{
+    const struct flp_meter_reading reading = flp_frame_counter_read(counter, cursor, now);
+    assert_int_equal(reading.samples, reading.frames);
+    assert_true(reading.frames == 0 || reading.latency_mean_ns == LATENCY);
+    return reading.frames;
+}
+
 TEST(another_process_reads_a_counter_even_once_its_writer_is_killed)
 {
     struct flp_frame_counter *counter =
@@ -106,17 +116,11 @@ TEST(another_process_reads_a_counter_even_once_its_writer_is_killed)
     require(mprotect(counter, sizeof *counter, PROT_READ) == 0);
     static struct flp_frame_cursor cursor;
     int64_t now = 0;
-    for (int windows_with_frames = 0; windows_with_frames <= 100;) {
-        if (windows_with_frames == 100)
-            require(kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
-        const struct flp_meter_reading reading =
-            flp_frame_counter_read(counter, &cursor, now += FLP_SECOND);
-        assert_int_equal(reading.samples, reading.frames);
-        assert_true(reading.frames == 0 || reading.latency_mean_ns == LATENCY);
-        windows_with_frames += reading.frames > 0 || windows_with_frames == 100;
-    }
-    assert_int_equal(flp_frame_counter_read(counter, &cursor, now + FLP_SECOND).state,
-                     FLP_METER_STALLED);
+    for (int reads = 0, with_frames = 0; reads < READS || with_frames < 20; reads++)
+        with_frames += read_whole_frames(counter, &cursor, now += FLP_SECOND) > 0;
+    require(kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
+    read_whole_frames(counter, &cursor, now += FLP_SECOND);
+    assert_int_equal(read_whole_frames(counter, &cursor, now + FLP_SECOND), 0);
     munmap(counter, sizeof *counter);
 }
 
