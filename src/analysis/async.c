@@ -36,16 +36,14 @@ bool flp_async_close(struct flp_map *open, const struct flp_event *end, struct f
     return true;
 }
 
-void flp_occupancy_leave(struct flp_occupancy *stage, int64_t time)
+void flp_occupancy_settle(struct flp_occupancy *stage, int64_t time)
 {
-    stage->open--;
     stage->ns += (uint64_t)FLP_MAX(time - stage->since, 0);
     stage->since = time;
 }
 
-void flp_async_free(struct flp_map *open)
+void flp_occupancy_leave(struct flp_occupancy *stage, int64_t time)
 {
-    for (size_t i = 0; i < open->capacity; i++)
-        free(open->slots[i].pointer);
-    flp_map_free(open);
+    flp_occupancy_settle(stage, time);
+    stage->open--;
 }

@@ -27,8 +27,9 @@ bool flp_async_open(struct flp_map *open, const struct flp_event *begin,
 bool flp_async_close(struct flp_map *open, const struct flp_event *end,
                      struct flp_async_span *span);
 
-void flp_occupancy_leave(struct flp_occupancy *stage, int64_t time);
+/* Counts the time until now, for a stage that has a span open. */
+void flp_occupancy_settle(struct flp_occupancy *stage, int64_t time);
 
-void flp_async_free(struct flp_map *open);
+void flp_occupancy_leave(struct flp_occupancy *stage, int64_t time);
 
 #endif

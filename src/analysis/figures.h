@@ -52,6 +52,19 @@ static inline void flp_rate_tick(struct flp_rate *rate, int64_t time, uint64_t e
     rate->era = era;
 }
 
+/* Adds ticks that all came later. */
+static inline void flp_rate_append(struct flp_rate *rate, const struct flp_rate *next)
+{
+    if (next->ticks == 0)
+        return;
+    const bool adjoins = rate->ticks && rate->era == next->era;
+    rate->intervals += adjoins ? next->ticks : next->intervals;
+    rate->ns += adjoins ? (uint64_t)(next->last - rate->last) : next->ns;
+    rate->ticks += next->ticks;
+    rate->last = next->last;
+    rate->era = next->era;
+}
+
 static inline double flp_rate_per_second(const struct flp_rate *rate)
 {
     return (int64_t)rate->ns > 0 ? flp_ratio(rate->intervals, rate->ns) * FLP_SECOND : (double)NAN;
@@ -73,6 +86,18 @@ static inline void flp_trend_add(struct flp_trend *trend, int64_t time, int64_t 
     trend->y += y;
     trend->xx += x * x;
     trend->xy += x * y;
+}
+
+static inline void flp_trend_merge(struct flp_trend *trend, const struct flp_trend *other)
+{
+    if (trend->count == 0)
+        trend->origin = other->origin;
+    const double shift = (double)(other->origin - trend->origin);
+    trend->xx += other->xx + shift * (2 * other->x + shift * other->count);
+    trend->xy += other->xy + shift * other->y;
+    trend->x += other->x + shift * other->count;
+    trend->y += other->y;
+    trend->count += other->count;
 }
 
 /* How much the figure gains in a unit of time; NAN without two different times. */

@@ -124,14 +124,22 @@ bool flp_flow_take(struct flp_flow *flow, const struct flp_event *event,
     }
 }
 
-void flp_flow_free(struct flp_flow *flow)
+void flp_flow_forget_counts(struct flp_flow *flow)
 {
     for (size_t i = 0; i < flow->sources.count; i++)
         flp_histogram_free(&flow->sources.at[i].lag);
     for (size_t i = 0; i < flow->paths.count; i++)
         flp_histogram_free(&flow->paths.at[i].latency);
-    flp_lineage_free(&flow->lineage);
     flp_keyed_free(&flow->sources);
     flp_keyed_free(&flow->paths);
     flp_keyed_free(&flow->drops);
+    memset(&flow->sources, 0, sizeof flow->sources);
+    memset(&flow->paths, 0, sizeof flow->paths);
+    memset(&flow->drops, 0, sizeof flow->drops);
+}
+
+void flp_flow_free(struct flp_flow *flow)
+{
+    flp_flow_forget_counts(flow);
+    flp_lineage_free(&flow->lineage);
 }

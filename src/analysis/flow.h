@@ -51,6 +51,9 @@ struct flp_flow {
 bool flp_flow_take(struct flp_flow *flow, const struct flp_event *event,
                    const struct flp_activity *track);
 
+/* Starts the sources, paths and drops afresh. The items in flight stay. */
+void flp_flow_forget_counts(struct flp_flow *flow);
+
 void flp_flow_free(struct flp_flow *flow);
 
 #endif

@@ -59,6 +59,9 @@ struct flp_live_item {
     uint32_t back_edge; /* that it came round by, or 0: a join does not inherit its births again */
     int64_t ready;      /* for the join that it is about to enter, where journeys are followed */
     bool joined;        /* it has been a parent in a join */
+    bool is_queued;     /* this and the next two are kept only for live figures */
+    uint32_t stream;    /* that it was last sent to */
+    int64_t sent;
 };
 
 struct flp_fates {

@@ -144,12 +144,21 @@ static bool counts_as_source(const struct flp_catalog *catalog, uint32_t id)
            (id && catalog->names.at[id].kind == FLP_NAME_UNKNOWN);
 }
 
+/* The paths are in order of their sources. */
 static int64_t longest_latency(const struct flp_summary *summary, uint32_t source)
 {
+    const struct flp_path_row *paths = summary->paths.at;
+    size_t first = 0;
+    for (size_t end = summary->paths.count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (paths[middle].source < source)
+            first = middle + 1;
+        else
+            end = middle;
+    }
     int64_t ns = 0;
-    for (size_t i = 0; i < summary->paths.count; i++)
-        if (summary->paths.at[i].source == source)
-            ns = FLP_MAX(ns, summary->paths.at[i].latency.max);
+    for (size_t i = first; i < summary->paths.count && paths[i].source == source; i++)
+        ns = FLP_MAX(ns, paths[i].latency.max);
     return ns;
 }
 

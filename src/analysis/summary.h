@@ -91,6 +91,11 @@ struct flp_verdict {
     bool falling_behind;            /* lag or latency grows, or items are lost to overload */
 };
 
+static inline bool flp_verdict_has_bottleneck(const struct flp_verdict *verdict)
+{
+    return verdict->kind == FLP_VERDICT_LIMITED || verdict->kind == FLP_VERDICT_STALLED;
+}
+
 struct flp_health {
     uint64_t lost_events, gaps;
     bool gap_open;                 /* the trace ends inside a gap, so `lost_events` is too low */

@@ -106,12 +106,19 @@ static void note_stuck(struct flp_usage *usage, uint32_t stage, int64_t ns)
 }
 
 /* A thread that is waiting is not stuck itself: it has nothing to do, or another is. */
+const struct flp_span *flp_usage_span_in_hand(const struct flp_activity *activity)
+{
+    const bool is_occupied =
+        !activity->waiting || use_of_wait(activity->wait_reason) == FLP_USE_BUSY;
+    return is_occupied ? flp_activity_top(activity) : NULL;
+}
+
 static void end_track(struct flp_usage *usage, struct flp_activity *activity, int64_t time)
 {
     usage->faults.unfinished += activity->open.count;
-    if (activity->open.count &&
-        (!activity->waiting || use_of_wait(activity->wait_reason) == FLP_USE_BUSY))
-        note_stuck(usage, flp_activity_top(activity)->stage, time - activity->cursor);
+    const struct flp_span *span = flp_usage_span_in_hand(activity);
+    if (span)
+        note_stuck(usage, span->stage, time - activity->cursor);
     flp_activity_interrupt(activity, time);
     free(activity->open.at);
     activity->open.at = NULL;
@@ -192,6 +199,7 @@ static bool take_other(struct flp_usage *usage, const struct flp_event *event)
                flp_timelines_note_stage(usage->timelines, event->subject, FLP_WAITING, 0,
                                         event->time);
     case FLP_EVENT_TRACK_END:
+        usage->tracks.at[event->track].ended = event->time;
         end_track(usage, &usage->tracks.at[event->track].activity, event->time);
         return true;
     case FLP_EVENT_BREAK:
@@ -259,5 +267,5 @@ void flp_usage_free(struct flp_usage *usage)
     free(usage->stages.at);
     free(usage->tracks.at);
     flp_keyed_free(&usage->shares);
-    flp_async_free(&usage->async_spans);
+    flp_map_free_pointers(&usage->async_spans);
 }

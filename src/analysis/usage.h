@@ -32,6 +32,7 @@ struct flp_track_usage {
     uint64_t era;
     uint64_t ns[FLP_USES];
     uint64_t async_open; /* of those that it began */
+    int64_t ended;       /* 0 until it does */
     bool handles_items, gives_birth;
 };
 
@@ -66,6 +67,9 @@ void flp_usage_start(struct flp_usage *usage, int64_t time);
 /* Takes events up to and including the first that is no boundary of a span or a wait, and no node
  * or link. Returns how many; 0 for want of memory. The arrays must cover the events' ids. */
 size_t flp_usage_take(struct flp_usage *usage, const struct flp_event *events, size_t count);
+
+/* The open span that occupies a track, and in which it may be stuck; or NULL. */
+const struct flp_span *flp_usage_span_in_hand(const struct flp_activity *activity);
 
 /* Counts what is still open at `time`. */
 void flp_usage_finish(struct flp_usage *usage, int64_t time);

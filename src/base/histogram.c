@@ -28,6 +28,20 @@ bool flp_histogram_widen(struct flp_histogram *histogram, uint32_t bucket)
     return true;
 }
 
+uint64_t flp_histogram_count_within(const struct flp_histogram *histogram, uint64_t bound)
+{
+    if (histogram->count == 0 || bound >= histogram->max)
+        return histogram->count;
+    if (bound < histogram->min)
+        return 0;
+    const uint32_t edge = flp_histogram_bucket(bound);
+    const uint32_t end = edge + (flp_histogram_middle(edge) <= bound);
+    uint64_t count = 0;
+    for (uint32_t bucket = histogram->first_bucket; bucket < end; bucket++)
+        count += histogram->buckets[bucket - histogram->first_bucket];
+    return count;
+}
+
 bool flp_histogram_merge(struct flp_histogram *into, const struct flp_histogram *from)
 {
     if (from->count == 0)

@@ -60,6 +60,9 @@ static inline bool flp_histogram_add(struct flp_histogram *histogram, uint64_t v
 /* The smallest value that at least `percent` of the values do not exceed. Needs a count. */
 uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigned percent);
 
+/* How many values do not exceed `bound`. Those within 1% of it may count on either side. */
+uint64_t flp_histogram_count_within(const struct flp_histogram *histogram, uint64_t bound);
+
 /* Fails only for want of memory. */
 bool flp_histogram_merge(struct flp_histogram *into, const struct flp_histogram *from);
 

@@ -58,3 +58,10 @@ void flp_map_free(struct flp_map *map)
     free(map->slots);
     *map = (struct flp_map){ 0 };
 }
+
+void flp_map_free_pointers(struct flp_map *map)
+{
+    for (size_t i = 0; i < map->capacity; i++)
+        free(map->slots[i].pointer);
+    flp_map_free(map);
+}

@@ -44,6 +44,9 @@ void flp_map_remove(struct flp_map *map, struct flp_map_entry *entry);
 
 void flp_map_free(struct flp_map *map);
 
+/* The same for a map that owns its pointers, which came from malloc(). */
+void flp_map_free_pointers(struct flp_map *map);
+
 /* Two ids as one key, which is never zero for ids below 2^31. */
 static inline uint64_t flp_map_pair(uint32_t first, uint32_t second)
 {

@@ -31,9 +31,9 @@ static bool counter_is_trustworthy(void)
 }
 
 /* Keeps the attempt that was disturbed least. */
-static struct flp_reading read_both(enum flp_switch_state source)
+static struct flp_clock_reading read_both(enum flp_switch_state source)
 {
-    struct flp_reading best = { .time = flp_clock_ns(CLOCK_MONOTONIC) };
+    struct flp_clock_reading best = { .time = flp_clock_ns(CLOCK_MONOTONIC) };
     best.stamp = (uint64_t)best.time;
     uint64_t narrowest = UINT64_MAX;
     for (int i = 0; source == FLP_SWITCH_COUNTER && i < READING_ATTEMPTS; i++) {
@@ -42,7 +42,7 @@ static struct flp_reading read_both(enum flp_switch_state source)
         const uint64_t width = flp_read_counter() - before;
         if (width <= narrowest) {
             narrowest = width;
-            best = (struct flp_reading){ before + width / 2, time };
+            best = (struct flp_clock_reading){ before + width / 2, time };
         }
     }
     return best;

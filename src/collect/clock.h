@@ -11,7 +11,7 @@
 
 struct flp_clock {
     enum flp_switch_state source;
-    struct flp_reading {
+    struct flp_clock_reading {
         uint64_t stamp;
         int64_t time;
     } earlier, latest;

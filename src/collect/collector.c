@@ -234,6 +234,8 @@ static enum flp_status see_off(struct flp_collector *collector, struct flp_produ
     }
     if (status == FLP_OK && collector->meter_sink)
         status = read_meters(collector, producer, err);
+    for (size_t i = 0; i < producer->names.count; i++)
+        flp_catalog_let_go(collector->catalog, producer->names.at[i]);
     const uint32_t refused = atomic_load(&producer->control->names_refused);
     return status == FLP_OK && refused ? note_refused_names(collector, refused, err) : status;
 }

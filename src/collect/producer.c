@@ -184,7 +184,9 @@ static enum flp_status enter_name(struct flp_producer *producer, const struct fl
     uint32_t *id = flp_array_slot(&producer->names, entry->id);
     if (!id)
         return flp_fail_memory(err);
+    flp_catalog_let_go(catalog, *id);
     const enum flp_status status = flp_catalog_declare(catalog, &declaration, id, err);
+    flp_catalog_hold(catalog, *id);
     return status == FLP_ERR_LIMIT ? FLP_OK : status; /* its events go under "(unknown)" */
 }
 

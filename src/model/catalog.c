@@ -53,6 +53,11 @@ static enum flp_status add_name(struct flp_catalog *catalog,
                                 const struct flp_declaration *declaration, uint32_t *id,
                                 struct flp_error *err)
 {
+    if (catalog->retired_names.count) {
+        *id = catalog->retired_names.at[--catalog->retired_names.count];
+        return fill_name(catalog, &catalog->names.at[*id], declaration) ? FLP_OK
+                                                                        : flp_fail_memory(err);
+    }
     if (catalog->names.count >= FLP_MAX_NAMES)
         return flp_fail(err, FLP_ERR_LIMIT, "more than %u names", FLP_MAX_NAMES);
     struct flp_name name = { 0 };
@@ -107,6 +112,46 @@ enum flp_status flp_catalog_declare(struct flp_catalog *catalog,
     return FLP_OK;
 }
 
+void flp_catalog_hold(struct flp_catalog *catalog, uint32_t id)
+{
+    catalog->names.at[id].holders++;
+    catalog->names.at[id].is_abandoned = false;
+}
+
+void flp_catalog_let_go(struct flp_catalog *catalog, uint32_t id)
+{
+    if (id)
+        catalog->names.at[id].is_abandoned = --catalog->names.at[id].holders == 0;
+}
+
+bool flp_catalog_retire_name(struct flp_catalog *catalog, uint32_t id)
+{
+    struct flp_name *name = &catalog->names.at[id];
+    const struct flp_declaration known = { .kind = name->kind,
+                                           .name = flp_bytes_of(name->name),
+                                           .scope = flp_bytes_of(name->scope) };
+    uint64_t key;
+    /* A name that collided with this one is found only by way of it. */
+    if (find_name(catalog, &known, &key) != id ||
+        flp_map_find(&catalog->name_index, key + NEXT_KEY))
+        return true;
+    uint32_t *slot = flp_array_push(&catalog->retired_names);
+    if (!slot)
+        return false;
+    *slot = id;
+    flp_map_remove(&catalog->name_index, flp_map_find(&catalog->name_index, key));
+    *name = (struct flp_name){ .name = name->name, .scope = name->scope, .type = name->type };
+    return true;
+}
+
+bool flp_catalog_retire_track(struct flp_catalog *catalog, uint32_t id)
+{
+    uint32_t *slot = flp_array_push(&catalog->retired_tracks);
+    if (slot)
+        *slot = id;
+    return slot != NULL;
+}
+
 enum flp_status flp_catalog_placeholder(struct flp_catalog *catalog, uint32_t *id,
                                         struct flp_error *err)
 {
@@ -119,6 +164,8 @@ enum flp_status flp_catalog_set_track(struct flp_catalog *catalog, uint32_t *id,
                                       uint64_t tid, struct flp_bytes name, struct flp_bytes process,
                                       struct flp_error *err)
 {
+    if (*id == 0 && catalog->retired_tracks.count)
+        *id = catalog->retired_tracks.at[--catalog->retired_tracks.count];
     if (*id == 0 && catalog->tracks.count >= FLP_MAX_TRACKS)
         return flp_fail(err, FLP_ERR_LIMIT, "more than %u threads", FLP_MAX_TRACKS);
     struct flp_track fresh = { 0 };
@@ -252,6 +299,8 @@ void flp_catalog_free(struct flp_catalog *catalog)
     for (size_t i = 0; i < catalog->histograms.count; i++)
         free(catalog->histograms.at[i].buckets.at);
     free(catalog->histograms.at);
+    free(catalog->retired_names.at);
+    free(catalog->retired_tracks.at);
     free(catalog->names.at);
     free(catalog->tracks.at);
     free(catalog->metadata.at);

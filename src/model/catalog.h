@@ -47,6 +47,8 @@ struct flp_name {
     char *name, *scope, *type; /* never NULL */
     struct flp_traits traits;
     uint64_t revision;
+    uint32_t holders;  /* while collecting: the processes that declared it, and still run */
+    bool is_abandoned; /* the last of them has gone */
 };
 
 enum flp_track_flag {
@@ -67,13 +69,15 @@ struct flp_pair {
     uint64_t revision;
 };
 
-/* Entry 0 of `names` and of `tracks` stands for "none". Entries are never removed. */
+/* Entry 0 of `names` and of `tracks` stands for "none". Entries never move, and are used again
+ * only if they were retired. */
 struct flp_catalog {
     FLP_ARRAY(struct flp_name) names;
     FLP_ARRAY(struct flp_track) tracks;
     FLP_ARRAY(struct flp_pair) metadata;
     FLP_ARRAY(struct flp_binned) histograms;
     struct flp_map name_index, key_index;
+    FLP_ARRAY(uint32_t) retired_names, retired_tracks;
     uint64_t revision;
     const char *format; /* of the input; NULL until it is known */
     bool has_pooled_stages;
@@ -107,6 +111,15 @@ enum flp_status flp_catalog_set_metadata(struct flp_catalog *catalog, struct flp
 /* Takes over the histogram's buckets, even if it fails. An excerpt keeps no histogram. */
 enum flp_status flp_catalog_add_histogram(struct flp_catalog *catalog, struct flp_binned *histogram,
                                           struct flp_error *err);
+
+/* Each frees an entry to which nothing refers any more, for a later one to take. No writer can
+ * follow that. They fail only for want of memory. */
+bool flp_catalog_retire_name(struct flp_catalog *catalog, uint32_t id);
+bool flp_catalog_retire_track(struct flp_catalog *catalog, uint32_t id);
+
+/* A process has declared the name, or has gone. Both accept 0. */
+void flp_catalog_hold(struct flp_catalog *catalog, uint32_t id);
+void flp_catalog_let_go(struct flp_catalog *catalog, uint32_t id);
 
 /* NULL if the key is absent. */
 const char *flp_catalog_metadata(const struct flp_catalog *catalog, const char *key);

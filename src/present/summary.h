@@ -22,6 +22,8 @@ void flp_health_print(struct flp_page *page, const struct flp_summary *summary,
                       const struct flp_view *view);
 void flp_drops_print(struct flp_page *page, const struct flp_summary *summary,
                      const struct flp_view *view);
+void flp_verdict_write_json(struct flp_json *json, const struct flp_verdict *verdict,
+                            const struct flp_view *view);
 void flp_health_write_json(struct flp_json *json, const struct flp_health *health,
                            const struct flp_view *view);
 void flp_drops_write_json(struct flp_json *json, const struct flp_drop_row *drops, size_t count,

@@ -3,8 +3,8 @@
 #include "present/gpus.h"
 #include "present/summary.h"
 
-static void write_verdict(struct flp_json *json, const struct flp_verdict *verdict,
-                          const struct flp_view *view)
+void flp_verdict_write_json(struct flp_json *json, const struct flp_verdict *verdict,
+                            const struct flp_view *view)
 {
     static const char *const kinds[] = {
         [FLP_VERDICT_NO_WORK] = "no_work",   [FLP_VERDICT_LIMITED] = "limited",
@@ -13,10 +13,7 @@ static void write_verdict(struct flp_json *json, const struct flp_verdict *verdi
     };
     const char *stage = isnan(verdict->stage_busy) ? NULL : flp_view_label(view, verdict->stage);
     flp_json_text(json, "verdict", kinds[verdict->kind]);
-    flp_json_text(json, "bottleneck",
-                  verdict->kind == FLP_VERDICT_LIMITED || verdict->kind == FLP_VERDICT_STALLED
-                      ? stage
-                      : NULL);
+    flp_json_text(json, "bottleneck", flp_verdict_has_bottleneck(verdict) ? stage : NULL);
     flp_json_text(json, "busiest_stage", stage);
     flp_json_real(json, "headroom",
                   verdict->kind == FLP_VERDICT_KEEPS_UP ? 1 / verdict->thread_busy : (double)NAN);
@@ -190,7 +187,7 @@ void flp_summary_write_json(FILE *out, const struct flp_summary *summary,
     flp_json_count(&json, "events", summary->events);
     flp_json_figure(&json, "lost_events", flp_view_lost_events(view, summary->health.lost_events));
     flp_json_figure(&json, "duration_ns", flp_summary_duration(summary));
-    write_verdict(&json, &summary->verdict, view);
+    flp_verdict_write_json(&json, &summary->verdict, view);
     write_tables(&json, summary, view);
     flp_latencies_write_json(&json, summary, view);
     flp_gpus_write_json(&json, summary, view);

@@ -7,6 +7,8 @@
 #include "analysis/summary.h"
 #include "model/labels.h"
 
+#include <flowprof/gpu.h>
+
 #include <stdatomic.h>
 
 /* A stage, a source or a stream. */
@@ -22,7 +24,7 @@ struct flp_live_source {
     uint32_t number;       /* its pad on a DeepStream muxer; otherwise in order of appearance */
     double delivered_fps;  /* on its fastest path */
     struct flp_spread lag; /* behind its due times */
-    bool falls_behind;
+    bool has_pad, falls_behind;
 };
 
 /* Its reading counts arrivals, and times their latency. */
@@ -65,10 +67,12 @@ struct flp_live_model {
     struct flp_live_name model;
     struct flp_reading reading;
     size_t first_feed, feed_count;
+    uint64_t version;
+    uint64_t overflow_frames; /* of a meter: in the totals, but of no feed */
     bool is_metered;
 };
 
-/* What is not known is FLP_UNKNOWN or NAN. Rows keep the order in which they first appeared. */
+/* What is not known is FLP_UNKNOWN or NAN. Rows keep their order from one snapshot to the next. */
 struct flp_snapshot {
     uint64_t serial;   /* counts up from 1 */
     int64_t time;      /* the end of the window, on the events' clock */
@@ -85,6 +89,7 @@ struct flp_snapshot {
     FLP_ARRAY(struct flp_live_drop) drops;
     FLP_ARRAY(struct flp_live_model) models;
     FLP_ARRAY(struct flp_live_feed) feeds; /* model by model */
+    FLP_ARRAY(struct flp_gpu) gpus;
 
     /* The window as `flowprof summary` would see it, with its verdict and its threads. Its ids are
      * those of this catalog, which holds only what the rows need. */
