@@ -12,6 +12,7 @@ add_bench_program(marks flowprof)
 add_bench_program(paced flowprof)
 add_bench_program(stages flowprof Threads::Threads m)
 add_bench_program(chain flowprof Threads::Threads m)
+add_bench_program(cameras flowprof Threads::Threads)
 add_bench_program(synthesize flowprof-core)
 
 pkg_check_modules(LTTNG_UST IMPORTED_TARGET lttng-ust>=2.13)

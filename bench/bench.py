@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from groups import (analysis, chakra, gstreamer, meters, pytorch, rate, size, spans, trace_event,
+from groups import (analysis, chakra, gstreamer, live, meters, pytorch, rate, size, spans, trace_event,
                     whatif)
 from harness import machine, table
 from harness.figures import Row
@@ -21,6 +21,7 @@ GROUPS = {
     "rate": rate.measure,
     "size": size.measure,
     "gstreamer": gstreamer.measure,
+    "live": live.measure,
     "summary": analysis.measure_summary,
     "why": analysis.measure_why,
     "whatif": whatif.measure_speed,

@@ -5,6 +5,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/flowprof)
 install(TARGETS flowprof-cli)
 install(TARGETS flowprof flowprof-trace EXPORT flowprof)
 install(DIRECTORY include/flowprof TYPE INCLUDE)
+install(DIRECTORY monitoring DESTINATION ${CMAKE_INSTALL_DATADIR}/flowprof)
 install(FILES LICENSE README.md TYPE DOC)
 
 install(EXPORT flowprof NAMESPACE flowprof:: FILE flowprof-config.cmake DESTINATION ${package_dir})

@@ -14,7 +14,8 @@ MAY_USE: dict[str, set[str]] = {
     "analysis": {"base", "model"},
     "collect": COLLECT,
     "present": {"base", "model", "analysis"},
-    "cli": COLLECT | {"collect", "present"},
+    "live": COLLECT | {"collect", "present"},
+    "cli": COLLECT | {"collect", "present", "live"},
     "gstreamer": set(),  # the public API alone
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(
     gcc libc6-dev cmake ninja-build pkg-config libzstd-dev libxxhash-dev zlib1g-dev
     libgstreamer1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
-    gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav
+    gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav libmicrohttpd-dev
 )
 TEST_PACKAGES=(
     libcmocka-dev libyajl-dev g++ binutils zstd libgstreamer-plugins-base1.0-dev
@@ -14,7 +14,7 @@ TEST_PACKAGES=(
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 HEAVY_PACKAGES=(
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user protobuf-compiler golang-go graphviz
-    nodejs python3-protobuf
+    nodejs python3-protobuf prometheus
 )
 LINT_PACKAGES=(clang clang-format clang-tidy shellcheck flake8 mypy liblttng-ust-dev)
 BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools protobuf-compiler python3-protobuf)
@@ -42,14 +42,14 @@ is_provided() {
         grep -E "^installed .*\b$1[ ,:]" >/dev/null
 }
 
-# Installing lttng-tools enables a system daemon that the benchmark does not use.
-disable_lttng_daemon() {
+# Some packages enable a system daemon, which the tests and the benchmark do not use.
+disable_service() {
     if command -v systemctl >/dev/null; then
-        as_root systemctl stop lttng-sessiond.service 2>/dev/null || true
+        as_root systemctl stop "$1.service" 2>/dev/null || true
     fi
-    as_root rm -f /etc/systemd/system/multi-user.target.wants/lttng-sessiond.service
+    as_root rm -f "/etc/systemd/system/multi-user.target.wants/$1.service"
     if command -v update-rc.d >/dev/null; then
-        as_root update-rc.d lttng-sessiond disable 2>/dev/null || true
+        as_root update-rc.d "$1" disable 2>/dev/null || true
     fi
 }
 
@@ -72,6 +72,9 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
         fail "could not install: ${missing[*]}"
     if [[ " ${missing[*]} " == *" lttng-tools "* ]]; then
-        disable_lttng_daemon
+        disable_service lttng-sessiond
+    fi
+    if [[ " ${missing[*]} " == *" prometheus "* ]]; then
+        disable_service prometheus
     fi
 }

@@ -28,9 +28,20 @@ target_link_options(flowprof-trace PRIVATE LINKER:-z,nodelete)
 set_target_properties(flowprof-trace PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME trace INSTALL_RPATH $ORIGIN)
 
+# Live figures as pages, and the server for them. Apart, so that only the command needs its library.
+file(GLOB live_sources CONFIGURE_DEPENDS live/*.c)
+add_library(flowprof-live STATIC ${live_sources})
+target_link_libraries(flowprof-live PUBLIC flowprof-core)
+if(MICROHTTPD_FOUND)
+    target_sources(flowprof-live PRIVATE live/http/server.c live/http/site.c)
+    target_link_libraries(flowprof-live PRIVATE PkgConfig::MICROHTTPD Threads::Threads)
+else()
+    target_sources(flowprof-live PRIVATE live/http/absent.c)
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(flowprof-cli ${cli_sources})
-target_link_libraries(flowprof-cli PRIVATE flowprof-core)
+target_link_libraries(flowprof-cli PRIVATE flowprof-live)
 file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH built ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 target_compile_definitions(flowprof-cli PRIVATE

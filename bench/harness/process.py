@@ -21,6 +21,11 @@ POLL_S = 0.005
 IGNORED_VARIABLES = ("FLOWPROF_", "GST_", "LTTNG_", "TRACY_")
 
 
+def clean_environment() -> dict[str, str]:
+    return {key: value for key, value in os.environ.items()
+            if not key.startswith(IGNORED_VARIABLES)}
+
+
 @dataclass(frozen=True)
 class Outcome:
     output: bytes
@@ -42,11 +47,9 @@ class Process:
         self._name = " ".join(Path(str(word)).name for word in command[:2])
         self._output, self._errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()
         self._peak_mib: dict[str, float] = {}
-        inherited = {key: value for key, value in os.environ.items()
-                     if not key.startswith(IGNORED_VARIABLES)}
         try:
             self._child = subprocess.Popen(
-                [str(word) for word in command], env={**inherited, **(environment or {})},
+                [str(word) for word in command], env={**clean_environment(), **(environment or {})},
                 stdin=subprocess.DEVNULL, stdout=self._output, stderr=self._errors)
         except OSError as error:
             raise Unknown(f"cannot run {Path(str(command[0])).name}: {error.strerror}") from error

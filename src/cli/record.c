@@ -1,6 +1,7 @@
 /* `flowprof record`: collect what a command and its children record, or a running process. */
 #include "base/units.h"
 #include "cli/flight.h"
+#include "cli/live.h"
 #include "cli/summary.h"
 #include "collect/rotation.h"
 
@@ -17,6 +18,7 @@ struct request {
     uint64_t rotate_bytes;
     struct flp_rotation rotation;
     struct cli_flight flight;
+    struct cli_live live;
 };
 
 static int check_request(const struct request *request)
@@ -27,6 +29,8 @@ static int check_request(const struct request *request)
         return cli_fail("give either --keep, for files around triggers, or --rotate");
     if (request->rotate_bytes && request->rotate_bytes < FLP_ROTATION_MIN_BYTES)
         return cli_fail("--rotate needs a size of 1M or more, for all the files together");
+    if (!request->live.address && (request->live.opts.window_ns || request->live.opts.forget_ns))
+        return cli_fail("--window and --forget shape the figures of --listen, so give that too");
     for (size_t i = 0; i < request->metadata.count; i++) {
         const char *pair = request->metadata.at[i];
         if (pair[0] == '=' || !strchr(pair, '='))
@@ -109,6 +113,8 @@ static int open_outputs(struct cli_session *session, struct request *request)
     int result = cli_session_open(session, flies || request->rotate_bytes ? NULL : request->output);
     if (result == CLI_GO_ON)
         result = add_metadata(&session->capture.catalog, &request->metadata);
+    if (result == CLI_GO_ON && request->live.address)
+        result = cli_live_open(&request->live, session);
     request->flight.quiet = request->quiet;
     if (result == CLI_GO_ON && flies)
         result = cli_flight_open(&request->flight, session, request->output);
@@ -170,6 +176,8 @@ static int run(const struct cli_command *self, char **argv)
           "write no more than this; 10 by default" },
         { "keep-size", 0, CLI_BYTES, &plan->max_bytes, "SIZE",
           "the most memory for --keep; 64M by default" },
+        CLI_LISTEN_OPTION(&request.live),
+        CLI_WINDOW_OPTIONS(&request.live),
         { 0 },
     };
     struct cli_session session = { 0 };
@@ -180,6 +188,7 @@ static int run(const struct cli_command *self, char **argv)
         result = cli_flight_check(&request.flight);
     if (result == CLI_GO_ON)
         result = record(&session, &request);
+    cli_live_close(&request.live);
     cli_flight_free(&request.flight);
     flp_rotation_free(&request.rotation);
     cli_session_free(&session);
