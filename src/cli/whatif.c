@@ -4,15 +4,28 @@
 #include "analysis/whatif/pipeline.h"
 #include "cli/changes.h"
 
+#include <unistd.h>
+
+/* On one line, which the last call wipes. */
+static void show_progress(size_t done, size_t all)
+{
+    if (done < all)
+        fprintf(stderr, "\rTrying speed-up %zu of %zu", done + 1, all);
+    else
+        fputs("\r\033[K", stderr);
+}
+
 static int show(const struct cli_traces *traces, const struct cli_job *job,
                 struct flp_forecaster *forecaster, struct flp_changes changes)
 {
     struct flp_forecast forecast;
     struct flp_error err;
     struct flp_page page = flp_page_for(stdout);
+    flp_progress *progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     const enum flp_status status =
-        job->is_present ? flp_forecast_job(&forecast, &job->world, job->stretch, changes, &err)
-                        : flp_forecaster_finish(forecaster, changes, &forecast, &err);
+        job->is_present
+            ? flp_forecast_job(&forecast, &job->world, job->stretch, changes, progress, &err)
+            : flp_forecaster_finish(forecaster, changes, progress, &forecast, &err);
     const struct flp_whatif whatif = { &forecast, job->is_present ? &job->world : NULL,
                                        &traces->view, changes.count > 0 };
     if (status == FLP_OK && traces->json)

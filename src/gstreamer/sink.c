@@ -73,9 +73,12 @@ static int64_t describe_waits(struct thread *thread, GstFlowReturn flow, int64_t
         return note_wait(FLP_WAIT_PAUSED, sink->stage, length);
     int64_t waited = note_wait(FLP_WAIT_PAUSED, sink->stage, sink->resumed_at - thread->since);
     const int64_t rendering = time_since_due(sink, call->sync_time);
-    if (rendering != NO_TIME)
-        waited += note_wait(FLP_WAIT_CLOCK, sink->stage, length - waited - MIN(rendering, length));
-    return waited;
+    if (rendering == NO_TIME)
+        return waited;
+    /* Even for a late frame, since a wait of no length tells that the sink keeps time. */
+    const int64_t early = MAX(length - waited - MIN(rendering, length), 0);
+    flp_waited(FLP_WAIT_CLOCK, sink->stage, (uint64_t)early);
+    return waited + early;
 }
 
 void sink_end_stretch(struct thread *thread, GstFlowReturn flow, int64_t now)

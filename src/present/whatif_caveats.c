@@ -19,6 +19,10 @@ static void tell_of_input(struct flp_caveats *caveats, const struct flp_whatif *
                        ? "No step or node has a known length, so there is nothing to predict."
                        : "No item goes from a source to a sink, so threads do not wait for each "
                          "other, and only the duration is predicted.");
+    if (doubts->few_items)
+        flp_caveat(caveats,
+                   "No path has more than %s item%s, which is too few to show a steady rate.",
+                   flp_show_count(doubts->few_items).text, flp_plural(doubts->few_items));
     if (doubts->lost_events)
         flp_caveat(caveats,
                    "Events were lost, and the work in the gaps is missing from the prediction.");
@@ -61,45 +65,76 @@ static void tell_of_cores(struct flp_caveats *caveats, const struct flp_doubts *
 static void tell_of_stages(struct flp_caveats *caveats, const struct flp_doubts *doubts,
                            const struct flp_view *view)
 {
+    const struct {
+        uint32_t stage;
+        const char *rest;
+    } sentences[] = {
+        { doubts->starved_stage, "seems to wait for its input inside its spans. That is taken for "
+                                 "work; flp_wait() would tell them apart." },
+        { doubts->batching_stage,
+          "works on batches of several sizes. They keep their sizes, although a timeout would cut "
+          "them differently after the change." },
+        { doubts->timing_dropper, "drops items, perhaps for being late. Those drops are kept as "
+                                  "recorded, although the change may add or remove some." },
+        { doubts->rate_dropper, "drops items to keep a rate. It is taken to drop the same share, "
+                                "so the rate after it may be wrong." },
+        { doubts->late_sink, "keeps time, but its items came too late to show its clock. The "
+                             "prediction may outrun it." },
+        { doubts->offloaded_stage, "works asynchronously. Its requests keep their lengths, "
+                                   "whatever the load on its device." },
+        { doubts->asleep_stage,
+          "spends most of its time off the CPU. If it waits there for a GPU or for helper threads "
+          "that its copies would share, they will be slower than this." },
+        { doubts->asleep_source, "spends most of its time off the CPU. If it waits there for its "
+                                 "next item, as for a camera, it cannot be sped up." },
+        { doubts->undated_source,
+          "keeps time but gives no due times, so its schedule is taken to be the times at which it "
+          "woke; flp_born_due() tells the real one." },
+        { doubts->bundled_source, "has copies that meet in a join. The work from there on is taken "
+                                  "to stay the same, however many inputs it has." },
+    };
+    for (size_t i = 0; i < FLP_COUNT(sentences); i++)
+        if (sentences[i].stage)
+            flp_caveat(caveats, "`%.500s` %s", flp_view_label(view, sentences[i].stage),
+                       sentences[i].rest);
+}
+
+static void tell_of_waits(struct flp_caveats *caveats, const struct flp_doubts *doubts,
+                          const struct flp_view *view)
+{
+    if (doubts->idle_stage)
+        flp_caveat(caveats,
+                   "The thread of `%.500s` spends %s of the run outside any span or marked wait. "
+                   "That time is kept as recorded, which is wrong if it waits for room, for "
+                   "another thread or for a schedule; flp_wait() and flp_born_due() tell which.",
+                   flp_view_label(view, doubts->idle_stage),
+                   flp_show_percent(doubts->idle_share).text);
     if (doubts->contention > 0)
         flp_caveat(
             caveats,
             "Waits for locks and buffer pools, %s as long as all work, are kept as recorded.",
             flp_show_percent(doubts->contention).text);
-    if (doubts->late_dropper)
+}
+
+static void tell_of_swelling(struct flp_caveats *caveats, const struct flp_doubts *doubts,
+                             const struct flp_view *view)
+{
+    const struct flp_name *place = &view->catalog->names.at[doubts->swollen_place];
+    const char *label = flp_view_label(view, doubts->swollen_place);
+    const struct flp_shown items = flp_show_count(doubts->swollen_to);
+    if (place->kind != FLP_NAME_STREAM)
         flp_caveat(caveats,
-                   "`%.500s` drops late items. Those drops are kept as recorded, although the "
-                   "change may add or remove some.",
-                   flp_view_label(view, doubts->late_dropper));
-    if (doubts->offloaded_stage)
+                   "Up to %s items would wait for `%.500s`, in a queue that is taken to have no "
+                   "bound; flp_declare_stream() tells the real one.",
+                   items.text, label);
+    else
         flp_caveat(caveats,
-                   "`%.500s` works asynchronously. Its requests keep their lengths, whatever the "
-                   "load on its device.",
-                   flp_view_label(view, doubts->offloaded_stage));
-    if (doubts->asleep_stage)
-        flp_caveat(
-            caveats,
-            "`%.500s` spends most of its time off the CPU. If it waits there for a GPU or for "
-            "helper threads that its copies would share, they will be slower than this.",
-            flp_view_label(view, doubts->asleep_stage));
-    if (doubts->undated_source)
-        flp_caveat(
-            caveats,
-            "`%.500s` keeps time but gives no due times, so where it fell behind its schedule "
-            "is unknown; flp_born_due() tells it.",
-            flp_view_label(view, doubts->undated_source));
-    if (doubts->bundled_source)
-        flp_caveat(
-            caveats,
-            "The copies of `%.500s` meet in a join. The work from there on is taken to stay the "
-            "same, however many inputs it has.",
-            flp_view_label(view, doubts->bundled_source));
-    if (doubts->swollen_stream)
-        flp_caveat(
-            caveats,
-            "`%.500s` would hold %s items, more than it ever did, and its bound is not known. "
-            "If it has a lower one, give that with --capacity.",
-            flp_view_label(view, doubts->swollen_stream), flp_show_count(doubts->swollen_to).text);
+                   "`%.500s` would hold %s items, more than it ever did, and %s. If it holds "
+                   "fewer, give that with --capacity.",
+                   label, items.text,
+                   place->traits.capacity_bytes
+                       ? "the trace does not tell how many fit in its limit of bytes"
+                       : "its bound is not known");
 }
 
 static void tell_of_job(struct flp_caveats *caveats, const struct flp_whatif *whatif)
@@ -135,5 +170,8 @@ void flp_caveats_of_whatif(struct flp_caveats *caveats, const struct flp_whatif 
         tell_of_job(caveats, whatif);
     flp_caveats_of_input(caveats, whatif->view);
     tell_of_cores(caveats, &whatif->forecast->doubts);
+    tell_of_waits(caveats, &whatif->forecast->doubts, whatif->view);
     tell_of_stages(caveats, &whatif->forecast->doubts, whatif->view);
+    if (whatif->forecast->doubts.swollen_place)
+        tell_of_swelling(caveats, &whatif->forecast->doubts, whatif->view);
 }

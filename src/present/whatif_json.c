@@ -61,6 +61,18 @@ static void write_gain(struct flp_json *json, const struct flp_gain *gain,
     flp_json_close(json, '}');
 }
 
+static void write_headroom(struct flp_json *json, const struct flp_headroom *room,
+                           const struct flp_view *view)
+{
+    flp_json_open(json, "copies", '{');
+    write_stage(json, "source", view, room->source);
+    flp_json_count(json, "asked", room->asked);
+    flp_json_count(json, "fit", room->fit);
+    flp_json_real(json, "fps_alone", room->fps_alone);
+    flp_json_real(json, "fps_each", room->fps_each);
+    flp_json_close(json, '}');
+}
+
 void flp_whatif_write_json(FILE *out, const struct flp_whatif *whatif)
 {
     const struct flp_forecast *forecast = whatif->forecast;
@@ -73,6 +85,10 @@ void flp_whatif_write_json(FILE *out, const struct flp_whatif *whatif)
     flp_json_real(&json, "fps", forecast->replay_error.fps);
     flp_json_real(&json, "latency_p50", forecast->replay_error.latency);
     flp_json_close(&json, '}');
+    if (forecast->headroom.source)
+        write_headroom(&json, &forecast->headroom, whatif->view);
+    else
+        flp_json_text(&json, "copies", NULL);
     flp_json_open(&json, "gains", '[');
     for (size_t i = 0; i < forecast->gains.count; i++)
         write_gain(&json, &forecast->gains.at[i], whatif);

@@ -81,13 +81,32 @@ static void say_next_bottleneck(struct flp_page *page, const struct flp_whatif *
         flp_page_say(page, FLP_PLAIN, "The pipeline would keep up with its sources.");
 }
 
+static void say_headroom(struct flp_page *page, const struct flp_whatif *whatif)
+{
+    const struct flp_headroom *room = &whatif->forecast->headroom;
+    const char *name = flp_view_label(whatif->view, room->source);
+    if (room->fit == room->asked)
+        flp_page_say(page, FLP_BOLD, "All %u copies of `%.200s` would %s, at %s fps each.",
+                     room->asked, name,
+                     whatif->forecast->predicted.keeps_up ? "fit" : "be as fast as one alone",
+                     flp_show_number(room->fps_each).text);
+    else
+        flp_page_say(page, FLP_BOLD,
+                     "Only %u of %u copies of `%.200s` would fit, at %s fps each. All %u would get "
+                     "%s fps each.",
+                     room->fit, room->asked, name, flp_show_number(room->fps_alone).text,
+                     room->asked, flp_show_number(room->fps_each).text);
+}
+
 static void say_change(struct flp_page *page, const struct flp_whatif *whatif)
 {
     const struct flp_forecast *forecast = whatif->forecast;
     const struct flp_path_row *before = most_changed_path(whatif);
     const struct flp_path_row *after =
         before ? flp_figures_path(&forecast->predicted, before) : NULL;
-    if (!after)
+    if (forecast->headroom.source)
+        say_headroom(page, whatif);
+    else if (!after)
         flp_page_say(
             page, FLP_BOLD, "The run's time would %s.",
             going_ns(forecast->replayed.duration_ns, forecast->predicted.duration_ns).text);

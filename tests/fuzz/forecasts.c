@@ -81,7 +81,7 @@ static void as_pipeline(struct flp_page *page, const struct flp_view *view, cons
     feed(&forecaster.input.consumer, data + EVENT_BYTES, size - EVENT_BYTES);
     const struct flp_changes some = { changes, data[5] % 8 ? 1 + data[5] % 2 : 0 };
     show(page, (struct flp_whatif){ .view = view, .has_changes = some.count > 0 },
-         flp_forecaster_finish(&forecaster, some, &forecast, NULL), &forecast);
+         flp_forecaster_finish(&forecaster, some, NULL, &forecast, NULL), &forecast);
     flp_forecaster_free(&forecaster);
 }
 
@@ -119,7 +119,8 @@ static void as_job(struct flp_page *page, const struct flp_view *view, const uin
     explain_job(page, view, &world);
     const struct flp_changes some = { &change, data[5] % 8 > 0 };
     show(page, (struct flp_whatif){ .world = &world, .view = view, .has_changes = some.count > 0 },
-         flp_forecast_job(&forecast, &world, (struct flp_stretch){ 0, FLP_TIME_LIMIT }, some, NULL),
+         flp_forecast_job(&forecast, &world, (struct flp_stretch){ 0, FLP_TIME_LIMIT }, some, NULL,
+                          NULL),
          &forecast);
     flp_world_free(&world);
     flp_job_free(&job);

@@ -6,7 +6,7 @@ They follow from the recurrence for a line with blocking, which shares nothing w
 import itertools
 
 from harness import MS
-from tracefile import Trace
+from tracefile import KINDS, Trace
 
 BLOCKS, DROPS_OLDEST = 0, 1
 
@@ -46,6 +46,21 @@ def chain(lengths, items=100, capacity=2, period=None, declared=True, cpu=False,
             free[index] = max(end, starts[index + 1][number - capacity] if number >= capacity else 0)
             thread.send(end, f"to_{names[index + 1]}", item)
             thread.wait(end, free[index], "full", f"to_{names[index + 1]}")
+    return trace
+
+
+def without(trace, *kinds):
+    trace.events = [event for event in trace.events if KINDS[event.kind] not in kinds]
+    return trace
+
+
+def unmarked(trace):
+    return without(trace, "wait", "resume")
+
+
+def undated(trace):
+    trace.events = [event._replace(value=0, detail=0) if KINDS[event.kind] == "born" else event
+                    for event in trace.events]
     return trace
 
 

@@ -1,37 +1,14 @@
 """`flowprof whatif` on made-up pipelines whose answers follow by hand."""
 
+import os
 import random
+import select
 import unittest
 
-from chains import BLOCKS, chain, leaky
-from harness import MS, Case, named
+from chains import BLOCKS, chain, leaky, unmarked
+from forecasts import LINE, Forecast
+from harness import MS, named
 from tracefile import Trace
-
-
-class Forecast(Case):
-    def whatif(self, trace, *flags):
-        trace.save(self.trace)
-        return self.json_of("whatif", *flags)
-
-    def predicted(self, trace, *flags):
-        result = self.whatif(trace, *flags)
-        self.assertEqual(result["caveats"], [])
-        return result["predicted"]
-
-    def assertPath(self, figures, fps, p50=None, source=None, within=0.012):
-        path = named(figures["paths"], source, "source") if source else figures["paths"][0]
-        self.assertAlmostEqual(path["fps"], fps, delta=within * fps)
-        if p50 is not None:
-            self.assertAlmostEqual(path["latency_p50_ns"] / MS, p50, delta=within * p50)
-
-    def assertCaveat(self, result, words):
-        self.assertTrue(any(words in caveat for caveat in result["caveats"]), result["caveats"])
-
-    def text(self, *flags):
-        return " ".join(self.flowprof("whatif", self.trace, *flags).stdout.split())
-
-
-LINE = {"cam": 1, "a": 10, "b": 6, "out": 0}
 
 
 class Chains(Forecast):
@@ -80,6 +57,10 @@ class Chains(Forecast):
         figures = self.predicted(chain(LINE, capacity=5, declared=False), "--speedup", "a=1.25")
         self.assertPath(figures, 125, 6 * 8 - 1 + 8 + 6)
 
+    def test_even_if_the_wait_was_not_marked(self):
+        trace = unmarked(chain(LINE, capacity=5, declared=False))
+        self.assertPath(self.predicted(trace, "--speedup", "a=1.25"), 125, 6 * 8 - 1 + 8 + 6)
+
     def test_and_doubted_where_it_did_not(self):
         self.assertCaveat(self.whatif(chain(LINE, declared=False), "--speedup", "b=0.25"),
                           "`to_b` would hold")
@@ -119,6 +100,21 @@ class Cores(Forecast):
     def test_copies_can_share_a_stage(self):
         figures = self.predicted(self.busy(cores=64, period=40), "--copies=cam=10", "--share=a")
         self.assertPath(figures, 1000 / 6)
+
+    def test_it_finds_how_many_copies_fit(self):
+        trace = self.busy(cores=64, period=40)  # `a` has room for 40 / 6 cameras
+        room = self.whatif(trace, "--copies=cam=10", "--share=a")["copies"]
+        self.assertEqual((room["source"], room["asked"], room["fit"]), ("cam", 10, 6))
+        self.assertAlmostEqual(room["fps_each"], 1000 / 6 / 10, delta=0.1)
+        self.assertIn("Only 6 of 10 copies of `cam` would fit, at 25.0 fps each.",
+                      self.text("--copies=cam=10", "--share=a"))
+        self.assertIn("All 20 copies of `cam` would fit",
+                      self.text("--copies=cam=20", "--share=a", "--speedup=a=4", "--speedup=b=2"))
+        self.assertIsNone(self.json_of("whatif", "--cores=8")["copies"])
+
+    def test_copies_that_wake_together_do_not_saturate_idle_cores(self):
+        trace = chain({"cam": 1, "a": 1, "out": 0}, period=100, cpu=True, cores=2)
+        self.assertPath(self.predicted(trace, "--copies=cam=20"), 200)
 
     def test_without_cpu_time_it_says_so(self):
         self.assertCaveat(self.whatif(chain(LINE), "--cores", "1"), "does not tell the CPU time")
@@ -262,6 +258,18 @@ class Gains(Forecast):
         gain = self.whatif(chain(LINE, period=20))["gains"][0]
         self.assertEqual([gain[key] for key in ("stage", "raises_fps", "lowers_latency", "stops_at")],
                          ["a", False, True, None])
+
+    def test_a_terminal_is_shown_the_progress(self):
+        chain(LINE).save(self.trace)
+        self.assertEqual(self.flowprof("whatif", self.trace).stderr, "")
+        ours, theirs = os.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        self.flowprof("whatif", self.trace, stderr=theirs)
+        shown = b""
+        while not shown.endswith(b"\r\033[K") and select.select([ours], [], [], 10)[0]:
+            shown += os.read(ours, 4096)
+        self.assertTrue(shown.endswith(b"3 of 3\r\033[K"), shown)
 
 
 class Honesty(Forecast):

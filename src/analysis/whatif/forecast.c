@@ -12,6 +12,8 @@ static const double factors[FLP_GAIN_POINTS] = { 1, 1.25, 1.5, 2, 4, 10, 1000 };
 struct survey {
     const struct flp_predictor *predictor;
     bool keeps_up; /* so its rate is its sources', and a change in it only an effect of the edges */
+    struct flp_doubts *doubts;
+    flp_progress *progress;
     struct flp_error *err;
     enum flp_status status;
 };
@@ -22,6 +24,7 @@ static struct flp_gain_point point_of(const struct flp_run_figures *figures, dou
                                     flp_figures_latency(figures) };
 }
 
+/* The greatest factor stands for the others in what it gives cause to doubt. */
 static struct flp_gain_point try_factor(struct survey *survey, const struct flp_gain *gain,
                                         double factor, uint32_t *bottleneck)
 {
@@ -29,7 +32,8 @@ static struct flp_gain_point try_factor(struct survey *survey, const struct flp_
     struct flp_run_figures figures = { 0 };
     if (survey->status == FLP_OK)
         survey->status = survey->predictor->predict(
-            survey->predictor, (struct flp_changes){ &change, 1 }, &figures, NULL, survey->err);
+            survey->predictor, (struct flp_changes){ &change, 1 }, &figures,
+            factor == factors[FLP_GAIN_POINTS - 1] ? survey->doubts : NULL, survey->err);
     const struct flp_gain_point point = point_of(&figures, factor);
     if (bottleneck)
         *bottleneck = figures.bottleneck;
@@ -74,6 +78,8 @@ static void measure(struct survey *survey, struct flp_gain *gain)
 {
     const size_t last = FLP_GAIN_POINTS - 1;
     gain->curve[last] = try_factor(survey, gain, factors[last], &gain->next_bottleneck);
+    if (gain->target.kind == FLP_CHANGE_SPEEDUP && gain->next_bottleneck == gain->target.subject)
+        gain->next_bottleneck = 0; /* it is only the busiest of idle stages */
     gain->raises_rate = !survey->keeps_up && rate_gained(gain, gain->curve[last]) > NOTABLE_GAIN;
     gain->lowers_latency = latency_saved(gain, gain->curve[last]) > NOTABLE_GAIN;
     const bool gains = gain->raises_rate || gain->lowers_latency;
@@ -101,6 +107,12 @@ static void rank_last(struct flp_gain *gains, size_t count)
     gains[at] = gain;
 }
 
+static void tell_progress(const struct survey *survey, size_t done, size_t all)
+{
+    if (survey->progress)
+        survey->progress(done, all);
+}
+
 static enum flp_status rank_gains(struct flp_forecast *forecast, struct survey *survey,
                                   struct flp_changes targets)
 {
@@ -108,26 +120,32 @@ static enum flp_status rank_gains(struct flp_forecast *forecast, struct survey *
         return flp_fail_memory(survey->err);
     for (size_t i = 0; survey->status == FLP_OK && i < targets.count; i++) {
         struct flp_gain *gain = &forecast->gains.at[forecast->gains.count++];
+        tell_progress(survey, i, targets.count);
         gain->target = targets.at[i];
         gain->curve[0] = point_of(&forecast->replayed, 1);
         measure(survey, gain);
         rank_last(forecast->gains.at, forecast->gains.count);
     }
+    tell_progress(survey, targets.count, targets.count);
     return survey->status;
 }
 
 enum flp_status flp_forecast_complete(struct flp_forecast *forecast,
                                       const struct flp_predictor *predictor,
                                       struct flp_changes changes, struct flp_changes targets,
-                                      struct flp_error *err)
+                                      flp_progress *progress, struct flp_error *err)
 {
     forecast->replay_error = flp_figures_compare(&forecast->replayed, &forecast->recorded);
     const enum flp_status status =
         predictor->predict(predictor, changes, &forecast->predicted, &forecast->doubts, err);
-    if (status != FLP_OK || changes.count || forecast->replayed.paths.count == 0)
+    if (status != FLP_OK || forecast->replayed.paths.count == 0)
         return status;
-    return rank_gains(
-        forecast, &(struct survey){ predictor, forecast->replayed.keeps_up, err, FLP_OK }, targets);
+    if (changes.count)
+        return flp_forecast_headroom(forecast, predictor, changes, err);
+    struct survey survey = {
+        predictor, forecast->replayed.keeps_up, &forecast->doubts, progress, err, FLP_OK
+    };
+    return rank_gains(forecast, &survey, targets);
 }
 
 void flp_forecast_free(struct flp_forecast *forecast)

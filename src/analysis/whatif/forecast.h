@@ -15,12 +15,19 @@ struct flp_doubts {
     bool lacks_cpu_time;      /* and the change depends on it */
     bool has_coarse_cpu_time; /* known only by thread, where cores are short */
     bool is_stuck;
-    double contention; /* waits for locks and pools, as a share of all work */
-    uint32_t late_dropper, offloaded_stage;
-    uint32_t asleep_stage;   /* gets more threads, but works where the trace cannot see */
-    uint32_t undated_source; /* is paced, fell behind, and has no due times */
+    double contention;   /* waits for locks and pools, as a share of all work */
+    uint64_t few_items;  /* all that the busiest path had */
+    uint32_t idle_stage; /* its thread spends `idle_share` of the run in no span or wait */
+    double idle_share;
+    uint32_t starved_stage;  /* its spans seem to hold its waits for input */
+    uint32_t batching_stage; /* works on batches of several sizes */
+    uint32_t timing_dropper, rate_dropper, offloaded_stage;
+    uint32_t late_sink;     /* keeps time, but mostly had no need to, and items would come sooner */
+    uint32_t asleep_source; /* is sped up, but its work may be a wait for its next item */
+    uint32_t asleep_stage;  /* gets more threads, but works where the trace cannot see */
+    uint32_t undated_source; /* has no due times, and its pace was or would be disturbed */
     uint32_t bundled_source; /* its copies meet in a join, whose work stays the same */
-    uint32_t swollen_stream;
+    uint32_t swollen_place;  /* a stream, or the stage behind an undeclared queue */
     uint64_t swollen_to;
     /* Of a job: */
     uint64_t unmet_exchanges; /* keep their recorded lengths, waiting and all */
@@ -42,10 +49,18 @@ struct flp_gain {
     uint32_t next_bottleneck;
 };
 
+/* How many copies of a source fit: each keeps the rate that one alone would have. */
+struct flp_headroom {
+    uint32_t source; /* 0 unless one source, and no more, was copied */
+    uint32_t asked, fit;
+    double fps_alone, fps_each; /* on its fastest path; the latter with as many as were asked */
+};
+
 struct flp_forecast {
     struct flp_run_figures recorded, replayed, predicted;
     struct flp_discrepancy replay_error;
     struct flp_doubts doubts;
+    struct flp_headroom headroom;
     FLP_ARRAY(struct flp_gain) gains; /* the best first, if no change was asked for */
 };
 
@@ -56,12 +71,20 @@ struct flp_predictor {
                                struct flp_error *err);
 };
 
+/* Hears how far a ranking has come, before each stage and after the last. May be NULL. */
+typedef void flp_progress(size_t done, size_t all);
+
 /* With `recorded` and `replayed` filled in, does the rest: predicts the changes or, if there are
  * none, ranks what speeding up each of the `targets` would gain. */
 enum flp_status flp_forecast_complete(struct flp_forecast *forecast,
                                       const struct flp_predictor *predictor,
                                       struct flp_changes changes, struct flp_changes targets,
-                                      struct flp_error *err);
+                                      flp_progress *progress, struct flp_error *err);
+
+/* Part of the above, with `predicted` filled in. */
+enum flp_status flp_forecast_headroom(struct flp_forecast *forecast,
+                                      const struct flp_predictor *predictor,
+                                      struct flp_changes changes, struct flp_error *err);
 
 void flp_forecast_free(struct flp_forecast *forecast);
 

@@ -1,18 +1,15 @@
-/* What only the whole recording shows: the bounds of queues, which turns can
- * stand in for others, and how much of the work needed a core. */
+/* What only the whole recording shows of each thread: which turns can stand in for others, whether
+ * it keeps a pace, and how much of its work needed a core. */
 #include "analysis/whatif/scribe.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A queue is full at the least depth from which this share of the sends blocked. */
-#define BLOCKED_WHEN_FULL 0.8
-#define FEWEST_BLOCKED_SENDS 2
 /* A thread that waits for the clock in fewer of its turns only lost its core inside the call. One
  * such wait, kept at its recorded time, would hold back the whole run. */
 #define LEAST_PACING 0.1
-/* Slower hand-offs were waiting for a core, which the simulation works out for itself. */
-#define WAKE_PERCENTILE 40
+/* What happens in fewer rounds is an accident. */
+#define HABITUAL 0.1
 
 static int by_place(const void *left, const void *right)
 {
@@ -121,6 +118,46 @@ static void forget_stray_paces(struct flp_script *script, struct flp_actor *acto
     }
 }
 
+/* Drops the delays that a queue's bound accounts for, and sums those that nothing does. */
+static void study_delays(const struct flp_script *script, struct flp_actor *actor)
+{
+    size_t count = 0, rounds = 0;
+    int64_t ns = 0;
+    for (struct flp_op *op = actor->ops.at; op != actor->ops.at + actor->ops.count; op++) {
+        rounds += op->kind == FLP_OP_BORN || op->kind == FLP_OP_TAKE;
+        if (op->kind == FLP_OP_BORN || (op->kind == FLP_OP_WORK && rounds))
+            actor->stage = actor->stage ? actor->stage : op->subject;
+        if (op->kind != FLP_OP_DELAY || op->detail & FLP_DELAY_CONTENDED)
+            continue;
+        if (op->detail & FLP_DELAY_FOR_ROOM && script->channels.at[op->subject].is_bound_known) {
+            op->kind = FLP_OP_NOTHING;
+        } else if (rounds && op->ns >= FLP_REAL_WAIT_NS) {
+            ns = flp_later(ns, op->ns);
+            count++;
+        }
+    }
+    actor->unexplained_ns = count > 1 && (double)count >= HABITUAL * (double)rounds ? ns : 0;
+}
+
+/* Batches that differ in size were cut short by a timeout or an empty queue. The last may differ
+ * in any case. */
+static bool has_uneven_batches(const struct flp_actor *actor)
+{
+    size_t size = 0, size_before = 0, batches = 0, changes = 0;
+    for (const struct flp_op *op = actor->ops.at; op != actor->ops.at + actor->ops.count; op++) {
+        if (op->kind != FLP_OP_DERIVE || op->parent == FLP_NO_REF || !flp_ref_lane(op->parent))
+            continue;
+        if (op->item == FLP_NEW_REF) {
+            changes += size_before && size != size_before;
+            size_before = size;
+            size = 0;
+            batches++;
+        }
+        size++;
+    }
+    return changes > 1 && (double)changes >= HABITUAL * (double)batches;
+}
+
 /* Work with no samples around it is taken to use the CPU as its whole thread did. */
 static void study_cpu(struct flp_script *script, struct flp_actor *actor,
                       const struct flp_scheduler_figures *figures)
@@ -144,57 +181,12 @@ static void study_cpu(struct flp_script *script, struct flp_actor *actor,
     }
 }
 
-/* 0 if it never blocked. */
-static uint64_t depth_that_blocks(const struct flp_noted_channel *notes)
-{
-    uint64_t all = 0, blocked = 0, found = 0;
-    for (size_t depth = notes->depths.count; depth-- > 1;) {
-        const struct flp_sends_at_depth *sends = &notes->depths.at[depth];
-        all += sends->all;
-        blocked += sends->blocked;
-        if (sends->blocked * 2 > sends->all && blocked >= FEWEST_BLOCKED_SENDS &&
-            (double)blocked >= BLOCKED_WHEN_FULL * (double)all)
-            found = depth;
-    }
-    return found;
-}
-
-static uint64_t tighter(uint64_t bound, uint64_t other)
-{
-    return bound && other ? FLP_MIN(bound, other) : bound + other;
-}
-
-/* 0 if the items have no schedule. */
-static uint64_t items_in(const struct flp_noted_channel *notes, uint64_t ns)
-{
-    if (notes->first_beat == FLP_UNKNOWN || notes->last_beat <= notes->first_beat)
-        return 0;
-    const double interval =
-        (double)(notes->last_beat - notes->first_beat) / (double)(notes->sends - 1);
-    return (uint64_t)fmin(ceil((double)ns / interval - 0.01), UINT32_MAX);
-}
-
-/* A limit in bytes or in time, or one that was not declared, shows only where it was reached. */
-static void study_channel(struct flp_channel *channel, const struct flp_noted_channel *notes,
-                          const struct flp_traits *traits)
-{
-    const uint64_t seen = notes->overflow_depth ? notes->overflow_depth : depth_that_blocks(notes);
-    const bool only_counts = traits->capacity && !traits->capacity_bytes && !traits->capacity_ns;
-    channel->is_bound_known = only_counts || seen;
-    channel->capacity =
-        only_counts ? traits->capacity
-                    : tighter(traits->capacity, seen ? seen : items_in(notes, traits->capacity_ns));
-    channel->policy = traits->when_full;
-    if (notes->overflow_depth && channel->policy == FLP_FULL_BLOCKS)
-        channel->policy = notes->drops_newest ? FLP_FULL_DROPS_NEWEST : FLP_FULL_DROPS_OLDEST;
-    if (notes->wakes.count)
-        channel->wake_ns = (int64_t)FLP_MIN(
-            flp_histogram_percentile(&notes->wakes, WAKE_PERCENTILE), (uint64_t)FLP_TIME_LIMIT);
-}
-
 bool flp_scribe_infer_habits(struct flp_scribe *scribe)
 {
     struct flp_script *script = &scribe->script;
+    for (size_t i = 0; i < script->channels.count; i++)
+        flp_study_channel(&script->channels.at[i], &scribe->channels.at[i],
+                          &script->catalog->names.at[script->channels.at[i].stream].traits);
     for (uint32_t i = 0; i < script->actors.count; i++) {
         struct flp_actor *actor = &script->actors.at[i];
         actor->turns.at[actor->turns.count - 1].first_op = (uint32_t)actor->ops.count;
@@ -203,13 +195,12 @@ bool flp_scribe_infer_habits(struct flp_scribe *scribe)
             !study_turns(script, i))
             return false;
         forget_stray_paces(script, actor);
+        study_delays(script, actor);
+        actor->has_uneven_batches = !actor->joins && has_uneven_batches(actor);
         study_cpu(script, actor, &scribe->actors.at[i].scheduler);
     }
     for (size_t i = 0; i < script->stages.count; i++)
         if (has_no_schedule(&script->stages.at[i]))
             script->stages.at[i].scheduled_births = 0;
-    for (size_t i = 0; i < script->channels.count; i++)
-        study_channel(&script->channels.at[i], &scribe->channels.at[i],
-                      &script->catalog->names.at[script->channels.at[i].stream].traits);
     return true;
 }

@@ -163,7 +163,7 @@ static enum flp_status pick_targets(const struct flp_world *world, struct flp_ch
 
 enum flp_status flp_forecast_job(struct flp_forecast *out, const struct flp_world *world,
                                  struct flp_stretch stretch, struct flp_changes changes,
-                                 struct flp_error *err)
+                                 flp_progress *progress, struct flp_error *err)
 {
     *out = (struct flp_forecast){ 0 };
     struct job_predictor self = { .predictor = { predict }, .stretch = stretch };
@@ -178,7 +178,7 @@ enum flp_status flp_forecast_job(struct flp_forecast *out, const struct flp_worl
         status = pick_targets(world, targets, &count, err);
     if (status == FLP_OK)
         status = flp_forecast_complete(out, &self.predictor, changes,
-                                       (struct flp_changes){ targets, count }, err);
+                                       (struct flp_changes){ targets, count }, progress, err);
     flp_replay_free(&self.replay);
     return status;
 }

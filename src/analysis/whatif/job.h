@@ -10,6 +10,6 @@
 /* Free the forecast even after a failure. */
 enum flp_status flp_forecast_job(struct flp_forecast *out, const struct flp_world *world,
                                  struct flp_stretch stretch, struct flp_changes changes,
-                                 struct flp_error *err);
+                                 flp_progress *progress, struct flp_error *err);
 
 #endif

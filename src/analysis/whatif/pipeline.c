@@ -1,22 +1,20 @@
 #include "analysis/whatif/pipeline.h"
 
-#include "analysis/whatif/play.h"
+#include "analysis/whatif/doubts.h"
 
 #include <stdlib.h>
 
 #define MAX_STAGES_RANKED 12
 #define LEAST_WORK_RANKED 0.01 /* beside the stage with the most */
 
-/* Threads that wait for a core this long, beside their time on one, are short of cores. */
-#define SATURATED 0.15
 /* A replay that waits less than this, beside the recording, does not explain its waiting. */
 #define EXPLAINS_WAITING 0.4
-#define NOTABLE_CONTENTION 0.05
-#define MOSTLY 0.5
 
 struct pipeline {
     struct flp_predictor predictor;
     const struct flp_script *script;
+    const struct flp_run_figures *replayed;
+    struct flp_play_report replay_report;
     bool frees_preempted;
 };
 
@@ -85,94 +83,11 @@ static enum flp_status stage_play(const struct pipeline *pipeline, const struct 
         flp_play(script, cast, pipeline->frees_preempted, &summarizer.consumer, report, err);
     if (status == FLP_OK)
         status = summarize(&summarizer, out, NULL, err);
-    if (status == FLP_OK && script->cpu_known_ns >= script->work_ns / 2 && script->work_ns)
+    if (status == FLP_OK && flp_script_knows_cpu(script) && script->work_ns)
         out->cpu_cores = flp_ratio((uint64_t)report->running_ns, (uint64_t)out->duration_ns);
     flp_summarizer_free(&summarizer);
     free(catalog.tracks.at);
     return status;
-}
-
-/* Threads that hardly run may wait longer than that to wake, on an idle machine. */
-static double waiting_for_cores(const struct flp_script *script, int64_t ready_ns,
-                                int64_t running_ns)
-{
-    const int64_t basis = FLP_MAX(running_ns, (script->end - script->start) / 2);
-    return basis > 0 ? (double)ready_ns / (double)basis : 0;
-}
-
-static bool is_mostly_asleep(const struct flp_script *script, uint32_t stage)
-{
-    const struct flp_script_stage *use = &script->stages.at[stage];
-    return script->cpu_known_ns && (double)use->cpu_ns < MOSTLY * (double)use->work_ns &&
-           (double)use->work_ns >= NOTABLE_CONTENTION * (double)script->work_ns;
-}
-
-/* Of the work that more threads now do at once. */
-static uint32_t find_asleep_stage(const struct flp_script *script, const struct flp_cast *cast)
-{
-    for (uint32_t stage = 1; stage < script->stages.count; stage++)
-        for (size_t i = 0; is_mostly_asleep(script, stage) && i < script->actors.count; i++)
-            if (cast->actors[i].workers * cast->actors[i].copies > 1 &&
-                flp_actor_runs(&script->actors.at[i], stage))
-                return stage;
-    return 0;
-}
-
-static bool meets_its_copies(const struct flp_script *script, const struct flp_cast *cast)
-{
-    for (size_t i = 0; i < script->actors.count; i++) {
-        const struct flp_actor *actor = &script->actors.at[i];
-        for (size_t lane = 1; actor->joins && lane < actor->lanes.count; lane++)
-            if (cast->channels[actor->lanes.at[lane].channel].feeders > 1)
-                return true;
-    }
-    return false;
-}
-
-static void doubt_changes(struct flp_doubts *doubts, const struct flp_script *script,
-                          const struct flp_cast *cast, struct flp_changes changes)
-{
-    const bool knows_cpu = script->cpu_known_ns >= script->work_ns / 2 && cast->cores;
-    for (size_t i = 0; i < changes.count; i++) {
-        const enum flp_change_kind kind = changes.at[i].kind;
-        doubts->lacks_cpu_time |=
-            !knows_cpu &&
-            (kind == FLP_CHANGE_CORES || kind == FLP_CHANGE_WORKERS || kind == FLP_CHANGE_COPIES);
-        if (kind == FLP_CHANGE_COPIES && meets_its_copies(script, cast))
-            doubts->bundled_source = changes.at[i].subject;
-    }
-    doubts->asleep_stage = find_asleep_stage(script, cast);
-}
-
-static void doubt_script(struct flp_doubts *doubts, const struct flp_script *script)
-{
-    const double contention = flp_ratio((uint64_t)script->contention_ns, (uint64_t)script->work_ns);
-    doubts->contention = contention >= NOTABLE_CONTENTION ? contention : 0;
-    doubts->untimed_calls = script->untimed_calls;
-    doubts->was_saturated =
-        waiting_for_cores(script, script->ready_ns, script->running_ns) >= SATURATED;
-    for (uint32_t i = 1; i < script->stages.count; i++) {
-        const struct flp_script_stage *stage = &script->stages.at[i];
-        if (stage->late_drops)
-            doubts->late_dropper = i;
-        if (stage->is_offloaded)
-            doubts->offloaded_stage = i;
-        if (!stage->has_due_times && stage->scheduled_births &&
-            (double)stage->scheduled_births < (1 - NOTABLE_CONTENTION) * (double)stage->births - 1)
-            doubts->undated_source = i;
-    }
-}
-
-static void doubt_play(struct flp_doubts *doubts, const struct flp_script *script,
-                       const struct flp_play_report *report)
-{
-    doubts->would_saturate =
-        waiting_for_cores(script, report->ready_ns, report->running_ns) >= SATURATED;
-    doubts->has_coarse_cpu_time = (doubts->would_saturate || doubts->was_saturated) &&
-                                  script->cpu_sampled_ns < script->work_ns / 2;
-    doubts->is_stuck = report->is_stuck;
-    doubts->swollen_stream = report->swollen_stream;
-    doubts->swollen_to = report->swollen_to;
 }
 
 static enum flp_status play_changes(const struct pipeline *pipeline, struct flp_changes changes,
@@ -183,10 +98,13 @@ static enum flp_status play_changes(const struct pipeline *pipeline, struct flp_
     enum flp_status status = flp_cast_make(&cast, pipeline->script, changes, err);
     if (status == FLP_OK)
         status = stage_play(pipeline, &cast, out, report, err);
-    if (status == FLP_OK && doubts) {
-        doubt_changes(doubts, pipeline->script, &cast, changes);
-        doubt_play(doubts, pipeline->script, report);
-    }
+    if (status == FLP_OK && doubts)
+        flp_doubt_trial(doubts,
+                        &(struct flp_trial){ pipeline->script,
+                                             &cast,
+                                             changes,
+                                             { pipeline->replayed, &pipeline->replay_report },
+                                             { out, report } });
     flp_cast_free(&cast);
     return status;
 }
@@ -205,20 +123,20 @@ static enum flp_status replay(struct pipeline *pipeline, struct flp_forecast *ou
                               struct flp_error *err)
 {
     const struct flp_script *script = pipeline->script;
-    const double recorded = waiting_for_cores(script, script->ready_ns, script->running_ns);
-    struct flp_play_report report = { 0 };
-    pipeline->frees_preempted = recorded >= SATURATED / 3;
+    const double recorded = flp_waiting_for_cores(script, script->ready_ns, script->running_ns);
+    struct flp_play_report *report = &pipeline->replay_report;
+    pipeline->frees_preempted = recorded >= FLP_SATURATED / 3;
     const enum flp_status status =
-        play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, &report, NULL, err);
+        play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, report, NULL, err);
     if (status != FLP_OK || !pipeline->frees_preempted ||
-        waiting_for_cores(script, report.ready_ns, report.running_ns) >=
+        flp_waiting_for_cores(script, report->ready_ns, report->running_ns) >=
             EXPLAINS_WAITING * recorded)
         return status;
     pipeline->frees_preempted = false;
     out->doubts.has_rivals = out->doubts.was_saturated;
     out->doubts.was_saturated = false;
     flp_figures_free(&out->replayed);
-    return play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, &report, NULL, err);
+    return play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, report, NULL, err);
 }
 
 /* The stages with the most work, most first. Returns how many. */
@@ -239,22 +157,26 @@ static size_t pick_targets(const struct flp_script *script, struct flp_change *t
 }
 
 enum flp_status flp_forecaster_finish(struct flp_forecaster *forecaster, struct flp_changes changes,
-                                      struct flp_forecast *out, struct flp_error *err)
+                                      flp_progress *progress, struct flp_forecast *out,
+                                      struct flp_error *err)
 {
     *out = (struct flp_forecast){ 0 };
     const struct flp_script *script = &forecaster->scribe.script;
-    struct pipeline pipeline = { { predict }, script, false };
+    struct pipeline pipeline = { .predictor = { predict },
+                                 .script = script,
+                                 .replayed = &out->replayed };
     enum flp_status status =
         summarize(&forecaster->summarizer, &out->recorded, &out->doubts.lost_events, err);
     if (status == FLP_OK)
         status = flp_scribe_finish(&forecaster->scribe, err);
     if (status != FLP_OK)
         return status;
-    doubt_script(&out->doubts, script);
+    flp_doubt_script(&out->doubts, script, &out->recorded);
     status = replay(&pipeline, out, err);
     struct flp_change targets[MAX_STAGES_RANKED + 1];
     const size_t count = pick_targets(script, targets);
-    return status == FLP_OK ? flp_forecast_complete(out, &pipeline.predictor, changes,
-                                                    (struct flp_changes){ targets, count }, err)
-                            : status;
+    return status == FLP_OK
+               ? flp_forecast_complete(out, &pipeline.predictor, changes,
+                                       (struct flp_changes){ targets, count }, progress, err)
+               : status;
 }

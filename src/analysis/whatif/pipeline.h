@@ -20,7 +20,8 @@ void flp_forecaster_init(struct flp_forecaster *forecaster, const struct flp_cat
 
 /* Call it once, after the last event. Free the forecast even after a failure. */
 enum flp_status flp_forecaster_finish(struct flp_forecaster *forecaster, struct flp_changes changes,
-                                      struct flp_forecast *out, struct flp_error *err);
+                                      flp_progress *progress, struct flp_forecast *out,
+                                      struct flp_error *err);
 
 void flp_forecaster_free(struct flp_forecaster *forecaster);
 

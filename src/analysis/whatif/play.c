@@ -123,10 +123,11 @@ static void write_report(const struct flp_play *play, struct flp_play_report *re
         const struct flp_queue *queue = &play->queues.at[i];
         const struct flp_channel *channel = queue->channel;
         const uint64_t peak = queue->peak / queue->feeders;
-        if (channel->stream && !channel->is_bound_known && peak > report->swollen_to &&
+        const uint32_t place = channel->stream ? channel->stream : channel->taker;
+        if (place && !channel->is_bound_known && peak > report->swollen_to &&
             peak > channel->peak + channel->peak / 2 + SWELLING_ALLOWED &&
             !play->cast->channels[channel - play->script->channels.at].is_changed) {
-            report->swollen_stream = channel->stream;
+            report->swollen_place = place;
             report->swollen_to = peak;
         }
     }

@@ -10,9 +10,12 @@
 
 struct flp_play_report {
     int64_t running_ns, ready_ns; /* on a core, and waiting for one */
-    uint32_t swollen_stream;      /* outgrew the recording, with no bound known; or 0 */
+    /* A stream, or the stage behind an undeclared queue, that outgrew the recording with no bound
+     * known; or 0. */
+    uint32_t swollen_place;
     uint64_t swollen_to;
-    bool is_stuck; /* a source never finished, or a loop never ended */
+    uint32_t held_up_source; /* one without due times that a full queue blocked; or 0 */
+    bool is_stuck;           /* a source never finished, or a loop never ended */
 };
 
 /* How many tracks the events of such a play have, track 0 included. */

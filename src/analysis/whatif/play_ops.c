@@ -107,7 +107,8 @@ static bool work(struct flp_play *play, struct flp_worker *worker, const struct 
 static bool delay(struct flp_play *play, struct flp_worker *worker, const struct flp_op *op)
 {
     const uint32_t source = worker->actor->source;
-    const bool is_repaced = op->detail && source < play->script->stages.count &&
+    const bool is_repaced = op->detail & FLP_DELAY_BEFORE_BIRTH &&
+                            source < play->script->stages.count &&
                             play->cast->stages[source].interval_ns > 0;
     return is_repaced || spend(play, worker, op->ns);
 }

@@ -84,6 +84,10 @@ static void overflow(struct flp_play *play, const struct flp_worker *worker,
 
 static bool block(struct flp_play *play, struct flp_worker *worker, struct flp_queue *queue)
 {
+    const uint32_t source = worker->actor->source;
+    if (source < play->script->stages.count &&
+        flp_source_is_undated(&play->script->stages.at[source]))
+        play->report->held_up_source = source;
     worker->state = FLP_WORKER_BLOCKED;
     worker->next_blocked = NULL;
     *(queue->first_blocked ? &queue->last_blocked->next_blocked : &queue->first_blocked) = worker;

@@ -113,15 +113,26 @@ static void take_step(const struct flp_pen *pen, const struct flp_event *event)
         end_span(pen, step.closed.item);
 }
 
+/* Even a wait of no length tells that a stage keeps time, unless it is for the stream's end. */
+static void note_clock(const struct flp_pen *pen, const struct flp_event *wait)
+{
+    const struct flp_span *span = flp_activity_top(&pen->notes->activity);
+    pen->scribe->script.stages.at[wait->subject].keeps_time |=
+        wait->detail == FLP_WAIT_CLOCK && (!span || span->kind == FLP_SPAN_PROCESS);
+}
+
 static void take_event(const struct flp_pen *pen, const struct flp_event *event)
 {
     switch (event->kind) {
+    case FLP_EVENT_WAIT:
+    case FLP_EVENT_WAITED:
+        note_clock(pen, event);
+        take_step(pen, event);
+        break;
     case FLP_EVENT_BEGIN:
     case FLP_EVENT_END:
     case FLP_EVENT_WORKED:
-    case FLP_EVENT_WAIT:
     case FLP_EVENT_RESUME:
-    case FLP_EVENT_WAITED:
     case FLP_EVENT_GAP_BEGIN:
     case FLP_EVENT_GAP_END:
         take_step(pen, event);

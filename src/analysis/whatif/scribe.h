@@ -1,6 +1,6 @@
 /* Writes the script of a stream of events. scribe.c deals the events out to actors, scribe_time.c
- * takes down how their time went, scribe_items.c what they did with items, and habits.c infers at
- * the end what no single event says. */
+ * takes down how their time went, scribe_items.c who has each item, and scribe_fates.c what they
+ * did with it. habits.c infers at the end what no single event says. */
 #ifndef FLP_ANALYSIS_WHATIF_SCRIBE_H
 #define FLP_ANALYSIS_WHATIF_SCRIBE_H
 
@@ -130,11 +130,25 @@ bool flp_pen_unwait(const struct flp_pen *pen, bool is_due);
 flp_ref flp_pen_use(const struct flp_pen *pen, flp_item id, uint32_t stage);
 void flp_pen_touch(const struct flp_pen *pen, flp_item id);
 void flp_pen_expect(const struct flp_pen *pen, flp_item id);
-void flp_pen_follow(const struct flp_pen *pen, const struct flp_event *event);
+struct flp_noted_item *flp_scribe_find_item(const struct flp_scribe *scribe, flp_item id);
+void flp_scribe_forget_item(struct flp_scribe *scribe, flp_item id);
+void flp_pen_make_item(const struct flp_pen *pen, flp_item id, int64_t beat);
+uint32_t flp_scribe_channel(struct flp_scribe *scribe, uint64_t key, uint32_t stream);
+void flp_scribe_note_output(struct flp_scribe *scribe, uint32_t sender, uint32_t channel);
+void flp_pen_take(const struct flp_pen *pen, struct flp_noted_item *item, uint32_t stage);
+void flp_pen_hold(const struct flp_pen *pen, struct flp_noted_item *item);
+flp_ref flp_pen_handle(const struct flp_pen *pen, struct flp_noted_item *item, uint32_t stage,
+                       bool may_stay_queued);
+void flp_scribe_hold_to_the_end(struct flp_scribe *scribe, const struct flp_noted_item *item);
 void flp_scribe_leave_items(struct flp_scribe *scribe);
 
-/* habits.c and joins.c. They fail only for want of memory. */
+/* scribe_fates.c */
+void flp_pen_follow(const struct flp_pen *pen, const struct flp_event *event);
+
+/* habits.c, joins.c and bounds.c. They fail only for want of memory. */
 bool flp_scribe_infer_habits(struct flp_scribe *scribe);
 bool flp_study_join(struct flp_actor *actor);
+void flp_study_channel(struct flp_channel *channel, const struct flp_noted_channel *notes,
+                       const struct flp_traits *traits);
 
 #endif

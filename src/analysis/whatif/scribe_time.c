@@ -6,15 +6,17 @@
 /* What keeps an item longer from an idle thread is left out, for the replay's error to show. */
 #define LONGEST_HAND_OFF_NS (2 * FLP_MS)
 
-static void write_delay(const struct flp_pen *pen, int64_t ns)
+static void write_delay(const struct flp_pen *pen, int64_t ns, uint8_t flags, uint32_t channel)
 {
     if (ns > 0)
-        flp_pen_write(pen, (struct flp_op){ .kind = FLP_OP_DELAY, .ns = ns });
+        flp_pen_write(
+            pen,
+            (struct flp_op){ .kind = FLP_OP_DELAY, .subject = channel, .ns = ns, .detail = flags });
 }
 
 void flp_pen_end_idling(const struct flp_pen *pen)
 {
-    write_delay(pen, pen->notes->idle_ns);
+    write_delay(pen, pen->notes->idle_ns, 0, 0);
     pen->notes->idle_ns = 0;
     pen->notes->waiting_from = FLP_UNKNOWN;
 }
@@ -39,6 +41,7 @@ static void write_pace(const struct flp_pen *pen, const struct flp_slice *slice,
         pen->notes->idle_ns += slice->end - slice->start; /* its time had come already */
         return;
     }
+    pen->scribe->script.stages.at[slice->on].on_time += pace == FLP_PACE_CLOCK;
     flp_pen_end_idling(pen);
     flp_pen_write(
         pen, (struct flp_op){ .kind = FLP_OP_PACE,
@@ -75,6 +78,16 @@ static void note_send(const struct flp_pen *pen, bool blocked)
     }
 }
 
+/* With no bound declared and no wait marked, only a habit can show that a send blocked. */
+static bool may_have_blocked(const struct flp_pen *pen, const struct flp_slice *slice,
+                             int64_t room_came)
+{
+    return pen->scribe->script.channels.at[pen->notes->sending].capacity == 0 &&
+           pen->notes->found_queued > 0 && slice->doing == FLP_IDLE &&
+           room_came - slice->start >= FLP_REAL_WAIT_NS && room_came <= slice->end &&
+           slice->end - room_came <= LONGEST_HAND_OFF_NS;
+}
+
 /* The time after a send is waiting for room, marked so or not, if it found the channel full and
  * an item left it meanwhile. Leaves the rest in the slice. */
 static void follow_send(const struct flp_pen *pen, struct flp_slice *slice)
@@ -90,8 +103,11 @@ static void follow_send(const struct flp_pen *pen, struct flp_slice *slice)
     /* A mixer may tell of taking an item only after it has made room. */
     const bool blocked = (is_marked && is_long) || (was_full && room_came > slice->start &&
                                                     (is_marked || slice->doing != FLP_WAITING));
-    note_send(pen, blocked);
-    if (blocked)
+    const bool is_doubtful = may_have_blocked(pen, slice, room_came);
+    if (is_doubtful)
+        write_delay(pen, room_came - slice->start, FLP_DELAY_FOR_ROOM, pen->notes->sending);
+    note_send(pen, blocked || is_doubtful);
+    if (blocked || is_doubtful)
         slice->start = is_marked ? slice->end : FLP_MIN(room_came, slice->end);
 }
 
@@ -110,13 +126,13 @@ static void pass_waiting(const struct flp_pen *pen, const struct flp_slice *slic
         break;
     case FLP_WAIT_FULL: /* with room to spare: the call's own cost, or else a wait for a core */
         flp_pen_end_idling(pen);
-        write_delay(pen, ns < FLP_REAL_WAIT_NS ? ns : 0);
+        write_delay(pen, ns < FLP_REAL_WAIT_NS ? ns : 0, 0, 0);
         break;
     case FLP_WAIT_POOL:
     case FLP_WAIT_LOCK:
         script->contention_ns = flp_later(script->contention_ns, ns);
         flp_pen_end_idling(pen);
-        write_delay(pen, ns);
+        write_delay(pen, ns, FLP_DELAY_CONTENDED, 0);
         break;
     default: {
         const bool names_stage = script->catalog->names.at[slice->on].kind == FLP_NAME_STAGE;
@@ -163,9 +179,23 @@ static void forget_outside_waits(const struct flp_pen *pen)
         pen->actor->start = pen->scribe->script.start;
 }
 
+/* A span that is opened before its input is fetched has the wait for it inside. */
+static void note_starved_work(const struct flp_pen *pen, int64_t ready)
+{
+    const size_t count = pen->actor->ops.count;
+    const struct flp_op *last = count ? &pen->actor->ops.at[count - 1] : NULL;
+    const int64_t since = pen->now - ready;
+    if (!last || last->kind != FLP_OP_WORK || pen->notes->waiting_from != FLP_UNKNOWN ||
+        since < 0 || since > LONGEST_HAND_OFF_NS || last->ns - since < FLP_REAL_WAIT_NS)
+        return;
+    struct flp_script_stage *stage = &pen->scribe->script.stages.at[last->subject];
+    stage->starved_ns = flp_later(stage->starved_ns, last->ns - since);
+}
+
 void flp_pen_await(const struct flp_pen *pen, uint32_t channel, int64_t ready)
 {
     struct flp_noted_actor *notes = pen->notes;
+    note_starved_work(pen, ready);
     if (flp_pen_turn(pen) == 0 && pen->actor->source == 0) {
         notes->idle_ns = 0;
         forget_outside_waits(pen);
@@ -190,7 +220,7 @@ bool flp_pen_unwait(const struct flp_pen *pen, bool is_due)
     for (size_t i = pen->actor->ops.count; i-- > 0 && !moves_an_item(&pen->actor->ops.at[i]);) {
         struct flp_op *op = &pen->actor->ops.at[i];
         if (op->kind == FLP_OP_DELAY)
-            op->detail = 1;
+            op->detail |= FLP_DELAY_BEFORE_BIRTH;
         if ((op->kind == FLP_OP_PACE && op->detail != FLP_PACE_PAUSE) ||
             (op->kind == FLP_OP_DELAY && is_due && op->ns >= FLP_REAL_WAIT_NS)) {
             op->kind = FLP_OP_NOTHING;

@@ -39,7 +39,7 @@ enum flp_op_kind {
     FLP_OP_BEGIN, /* stage                                         enum flp_span_kind        */
     FLP_OP_END,
     FLP_OP_WORK,    /* stage    its length               cpu_share                             */
-    FLP_OP_DELAY,   /*          its length                           1 if it precedes a birth  */
+    FLP_OP_DELAY,   /* channel  its length                           enum flp_delay_flag       */
     FLP_OP_PACE,    /*          until when                           enum flp_pace             */
     FLP_OP_BORN,    /* source   not before; 0 for any    lag_ns      1 if it has a due time    */
     FLP_OP_DERIVE,  /*          the part's index         parent      enum flp_event_kind       */
@@ -48,6 +48,12 @@ enum flp_op_kind {
     FLP_OP_DONE,    /* sink                                                                    */
     FLP_OP_DROP,    /* place                                         enum flp_drop_reason      */
     FLP_OP_OFFLOAD, /* stage    until the item is back                                         */
+};
+
+enum flp_delay_flag {
+    FLP_DELAY_BEFORE_BIRTH = 1,
+    FLP_DELAY_CONTENDED = 2, /* a wait for a lock or a pool; any other has no known cause */
+    FLP_DELAY_FOR_ROOM = 4,  /* it followed a send, and ended as an item left that channel */
 };
 
 /* An item's beat is the time at which its source's schedule had it. */
@@ -106,11 +112,14 @@ struct flp_actor {
     uint32_t seam;               /* a turn from which it can go round again for more input */
     struct flp_map turn_by_lanes;
     uint32_t fullest_turn;
+    uint32_t stage;    /* with which it began to work on items, to call it by; or 0 */
     uint32_t source;   /* that it gives birth for; 0 for none, FLP_NO_INDEX for several */
     bool stateless;    /* each turn takes one item and needs no other, so any order will do */
     bool joins;        /* a turn takes from several lanes */
     bool is_impatient; /* and may go ahead without some */
-    double preempted;  /* the share of its work's time off a core that it was waiting for one */
+    bool has_uneven_batches;
+    double preempted; /* the share of its work's time off a core that it was waiting for one */
+    int64_t unexplained_ns; /* in no span or wait although it had input, if that was its habit */
 };
 
 struct flp_turn_id {
@@ -120,6 +129,7 @@ struct flp_turn_id {
 /* A stream, or a hand-off between threads that was not declared as one. */
 struct flp_channel {
     uint32_t stream;   /* in the catalog, or 0 */
+    uint32_t taker;    /* the stage that it leads to, if it is no stream; or 0 */
     uint32_t policy;   /* enum flp_full_policy */
     uint64_t capacity; /* 0 for none */
     bool is_bound_known;
@@ -130,7 +140,11 @@ struct flp_channel {
 
 struct flp_script_stage {
     int64_t work_ns, cpu_ns;
-    uint64_t late_drops;
+    int64_t starved_ns;         /* of its work, that which ended just as its input came */
+    uint64_t timing_drops;      /* that depend on when items come */
+    uint64_t rate_drops;        /* to keep a rate */
+    uint64_t arrivals, on_time; /* at it as a sink; of those, how many waited for its clock */
+    bool keeps_time;
     bool is_offloaded, offloads_overlap;
     /* Of a source: */
     uint64_t births, scheduled_births;
@@ -139,6 +153,12 @@ struct flp_script_stage {
     int64_t least_lag;
     bool has_due_times;
 };
+
+/* Its schedule is known only from when its waits for the clock ended. */
+static inline bool flp_source_is_undated(const struct flp_script_stage *source)
+{
+    return source->scheduled_births && !source->has_due_times;
+}
 
 struct flp_script {
     const struct flp_catalog *catalog;
@@ -159,6 +179,11 @@ struct flp_script {
 
 /* Items a second by the source's schedule; NAN if it has none. */
 double flp_script_rate(const struct flp_script *script, uint32_t source);
+
+static inline bool flp_script_knows_cpu(const struct flp_script *script)
+{
+    return script->cpu_known_ns >= script->work_ns / 2;
+}
 
 /* Whether the actor has any work of the stage. */
 bool flp_actor_runs(const struct flp_actor *actor, uint32_t stage);

@@ -1,0 +1,206 @@
+#include "analysis/whatif/doubts.h"
+
+#define NOTABLE 0.05
+#define MOSTLY 0.5
+/* Cores that are used less are not saturated, though threads that wake together wait for them. */
+#define LEAST_SATURATING_USE 0.25
+/* A sink that waited for its clock with fewer of its items does not show what that clock allows. */
+#define MOSTLY_ON_TIME 0.8
+/* With fewer on every path, a run is all start and end. */
+#define FEWEST_ITEMS 20
+
+/* Threads that hardly run may wait longer than that to wake, on an idle machine. */
+double flp_waiting_for_cores(const struct flp_script *script, int64_t ready_ns, int64_t running_ns)
+{
+    const int64_t basis = FLP_MAX(running_ns, (script->end - script->start) / 2);
+    return basis > 0 ? (double)ready_ns / (double)basis : 0;
+}
+
+static double share_of_run(const struct flp_script *script, int64_t ns)
+{
+    return script->end > script->start ? (double)ns / (double)(script->end - script->start) : 0;
+}
+
+static uint64_t most_items(const struct flp_run_figures *figures)
+{
+    uint64_t most = 0;
+    for (size_t i = 0; i < figures->paths.count; i++)
+        most = FLP_MAX(most, figures->paths.at[i].items);
+    return most;
+}
+
+static void doubt_stage(struct flp_doubts *doubts, const struct flp_script *script, uint32_t id)
+{
+    const struct flp_script_stage *stage = &script->stages.at[id];
+    if (stage->timing_drops)
+        doubts->timing_dropper = id;
+    if (stage->is_offloaded)
+        doubts->offloaded_stage = id;
+    if (share_of_run(script, stage->starved_ns) >= NOTABLE)
+        doubts->starved_stage = id;
+    if (flp_source_is_undated(stage) &&
+        (double)stage->scheduled_births < (1 - NOTABLE) * (double)stage->births - 1)
+        doubts->undated_source = id;
+}
+
+void flp_doubt_script(struct flp_doubts *doubts, const struct flp_script *script,
+                      const struct flp_run_figures *recorded)
+{
+    const double contention = flp_ratio((uint64_t)script->contention_ns, (uint64_t)script->work_ns);
+    const uint64_t items = most_items(recorded);
+    doubts->contention = contention >= NOTABLE ? contention : 0;
+    doubts->few_items = items < FEWEST_ITEMS ? items : 0;
+    doubts->untimed_calls = script->untimed_calls;
+    doubts->was_saturated =
+        flp_waiting_for_cores(script, script->ready_ns, script->running_ns) >= FLP_SATURATED;
+    for (uint32_t id = 1; id < script->stages.count; id++)
+        doubt_stage(doubts, script, id);
+    for (size_t i = 0; i < script->actors.count; i++)
+        if (script->actors.at[i].has_uneven_batches && script->actors.at[i].stage)
+            doubts->batching_stage = script->actors.at[i].stage;
+}
+
+static bool is_mostly_asleep(const struct flp_script *script, uint32_t stage)
+{
+    const struct flp_script_stage *use = &script->stages.at[stage];
+    return script->cpu_known_ns && (double)use->cpu_ns < MOSTLY * (double)use->work_ns &&
+           (double)use->work_ns >= NOTABLE * (double)script->work_ns;
+}
+
+static bool gets_more_threads(const struct flp_trial *trial, uint32_t stage)
+{
+    for (size_t i = 0; i < trial->script->actors.count; i++)
+        if (trial->cast->actors[i].workers * trial->cast->actors[i].copies > 1 &&
+            flp_actor_runs(&trial->script->actors.at[i], stage))
+            return true;
+    return false;
+}
+
+static bool meets_its_copies(const struct flp_script *script, const struct flp_cast *cast)
+{
+    for (size_t i = 0; i < script->actors.count; i++) {
+        const struct flp_actor *actor = &script->actors.at[i];
+        for (size_t lane = 1; actor->joins && lane < actor->lanes.count; lane++)
+            if (cast->channels[actor->lanes.at[lane].channel].feeders > 1)
+                return true;
+    }
+    return false;
+}
+
+static void doubt_threads(struct flp_doubts *doubts, const struct flp_trial *trial)
+{
+    const struct flp_script *script = trial->script;
+    const bool knows_cpu = flp_script_knows_cpu(script) && trial->cast->cores;
+    for (size_t i = 0; i < trial->changes.count; i++) {
+        const enum flp_change_kind kind = trial->changes.at[i].kind;
+        doubts->lacks_cpu_time |=
+            !knows_cpu &&
+            (kind == FLP_CHANGE_CORES || kind == FLP_CHANGE_WORKERS || kind == FLP_CHANGE_COPIES);
+        if (kind == FLP_CHANGE_COPIES && meets_its_copies(script, trial->cast))
+            doubts->bundled_source = trial->changes.at[i].subject;
+    }
+    int64_t most_ns = 0;
+    for (uint32_t id = 1; id < script->stages.count; id++)
+        if (script->stages.at[id].work_ns > most_ns && is_mostly_asleep(script, id) &&
+            gets_more_threads(trial, id)) {
+            doubts->asleep_stage = id;
+            most_ns = script->stages.at[id].work_ns;
+        }
+}
+
+static void doubt_cores(struct flp_doubts *doubts, const struct flp_trial *trial)
+{
+    const struct flp_script *script = trial->script;
+    const struct flp_play_report *report = trial->after.report;
+    doubts->would_saturate |=
+        flp_waiting_for_cores(script, report->ready_ns, report->running_ns) >= FLP_SATURATED &&
+        !(trial->after.figures->cpu_cores < LEAST_SATURATING_USE * trial->cast->cores);
+    doubts->has_coarse_cpu_time = (doubts->would_saturate || doubts->was_saturated) &&
+                                  script->cpu_sampled_ns < script->work_ns / 2;
+}
+
+static bool has_other_work(const struct flp_trial *trial, const struct flp_actor *actor)
+{
+    for (const struct flp_op *op = actor->ops.at; op != actor->ops.at + actor->ops.count; op++)
+        if (op->kind == FLP_OP_WORK && trial->cast->stages[op->subject].slowness != 1)
+            return true;
+    return false;
+}
+
+/* A source that sleeps until a time and one that sleeps for a while look alike, until its thread
+ * is held up or has other work. A new rate replaces either habit. */
+static void doubt_pace(struct flp_doubts *doubts, const struct flp_trial *trial,
+                       const struct flp_actor *actor)
+{
+    const struct flp_script *script = trial->script;
+    const uint32_t source = actor->source < script->stages.count ? actor->source : 0;
+    if (source && trial->cast->stages[source].interval_ns > 0)
+        return;
+    const double idle = share_of_run(script, actor->unexplained_ns);
+    if (actor->stage && idle >= NOTABLE && idle > doubts->idle_share) {
+        doubts->idle_stage = actor->stage;
+        doubts->idle_share = idle;
+    }
+    if (source && flp_source_is_undated(&script->stages.at[source]) &&
+        (trial->before.report->held_up_source == source ||
+         trial->after.report->held_up_source == source || has_other_work(trial, actor)))
+        doubts->undated_source = source;
+    if (source && trial->before.figures->bottleneck == source &&
+        !script->stages.at[source].scheduled_births && trial->cast->stages[source].slowness < 1 &&
+        is_mostly_asleep(script, source))
+        doubts->asleep_source = source;
+}
+
+static bool comes_sooner(const struct flp_trial *trial, uint32_t sink)
+{
+    const struct flp_run_figures *figures = trial->before.figures;
+    for (size_t i = 0; i < figures->paths.count; i++) {
+        const struct flp_path_row *before = &figures->paths.at[i];
+        const struct flp_path_row *after =
+            before->sink == sink ? flp_figures_path(trial->after.figures, before) : NULL;
+        if (after && (after->fps > (1 + FLP_RATE_TOLERANCE) * before->fps ||
+                      (double)after->latency.p50 <
+                          (1 - FLP_LATENCY_TOLERANCE) * (double)before->latency.p50))
+            return true;
+    }
+    return false;
+}
+
+static bool has_new_rate(struct flp_changes changes)
+{
+    for (size_t i = 0; i < changes.count; i++)
+        if (changes.at[i].kind == FLP_CHANGE_RATE)
+            return true;
+    return false;
+}
+
+static void doubt_clocks(struct flp_doubts *doubts, const struct flp_trial *trial)
+{
+    const bool rate_changes =
+        has_new_rate(trial->changes) ||
+        fabs(flp_figures_compare(trial->after.figures, trial->before.figures).fps) > NOTABLE;
+    for (uint32_t id = 1; id < trial->script->stages.count; id++) {
+        const struct flp_script_stage *stage = &trial->script->stages.at[id];
+        if (stage->rate_drops && rate_changes)
+            doubts->rate_dropper = id;
+        if (stage->keeps_time &&
+            (double)stage->on_time < MOSTLY_ON_TIME * (double)stage->arrivals &&
+            comes_sooner(trial, id))
+            doubts->late_sink = id;
+    }
+}
+
+void flp_doubt_trial(struct flp_doubts *doubts, const struct flp_trial *trial)
+{
+    const struct flp_play_report *report = trial->after.report;
+    doubt_threads(doubts, trial);
+    doubt_cores(doubts, trial);
+    doubt_clocks(doubts, trial);
+    for (size_t i = 0; i < trial->script->actors.count; i++)
+        doubt_pace(doubts, trial, &trial->script->actors.at[i]);
+    doubts->is_stuck |= report->is_stuck;
+    if (report->swollen_to > doubts->swollen_to) {
+        doubts->swollen_place = report->swollen_place;
+        doubts->swollen_to = report->swollen_to;
+    }
+}
