@@ -78,8 +78,10 @@ static void tell_of_stages(struct flp_caveats *caveats, const struct flp_doubts 
                                   "recorded, although the change may add or remove some." },
         { doubts->rate_dropper, "drops items to keep a rate. It is taken to drop the same share, "
                                 "so the rate after it may be wrong." },
-        { doubts->late_sink, "keeps time, but its items came too late to show its clock. The "
-                             "prediction may outrun it." },
+        { doubts->pacing_stage,
+          "sets the pace, and keeps its recorded clock whatever the source's new rate." },
+        { doubts->late_stage, "keeps time, but its items came too late to show its clock. The "
+                              "prediction may outrun it." },
         { doubts->offloaded_stage, "works asynchronously. Its requests keep their lengths, "
                                    "whatever the load on its device." },
         { doubts->asleep_stage,

@@ -43,7 +43,8 @@ def chain(lengths, items=100, capacity=2, period=None, declared=True, cpu=False,
             thread.born(end, name, item, due=period and ready + length)
         free[index] = end
         if index + 1 < len(names):
-            free[index] = max(end, starts[index + 1][number - capacity] if number >= capacity else 0)
+            room = starts[index + 1][number - capacity] if number >= capacity else 0
+            free[index] = max(end, room)
             thread.send(end, f"to_{names[index + 1]}", item)
             thread.wait(end, free[index], "full", f"to_{names[index + 1]}")
     return trace

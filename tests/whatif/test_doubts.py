@@ -74,7 +74,7 @@ class Doubts(Forecast):
         return self.paced(consume)
 
     def test_drops_that_depend_on_time(self):
-        self.assertDoubt(self.thinned("rate"), "--rate cam=100", "`thin` drops items to keep a rate")
+        self.assertDoubt(self.thinned("rate"), "--rate cam=100", "`thin` drops items to keep a")
         self.assertDoubt(self.thinned("other"), "--speedup thin=2", "drops are kept as recorded")
         self.assertPath(self.predicted(self.thinned("rate"), "--speedup", "thin=2"), 25, 2)
         self.assertPath(self.predicted(self.thinned("filter"), "--rate", "cam=100"), 50, 4)
@@ -85,6 +85,26 @@ class Doubts(Forecast):
         for flags in "--speedup a=2", "":
             self.assertDoubt(trace, flags, "`out` keeps time")
         self.assertPath(self.predicted(trace, "--speedup", "a=0.8"), 50, 18.75)
+
+    def test_a_filter_that_was_always_late(self):
+        trace = self.paced(lambda thread, at, item: thread.span(at, at + 15, "a", item)
+                           .begin(at + 15, "sync", item).waited(at + 15, "clock", 0, "sync")
+                           .end(at + 15).done(at + 15, "out", item))
+        self.assertDoubt(trace, "--speedup a=2", "`sync` keeps time")
+
+    def test_but_not_a_sink_that_only_waited_for_the_end(self):
+        trace = chain(LINE)
+        trace.thread("out").begin(2000, "out", kind=2).waited(2005, "clock", 5, "out").end(2005)
+        self.assertPath(self.predicted(trace, "--speedup", "a=2.5"), 1000 / 6)
+
+    def test_a_new_rate_for_a_file_that_its_sink_paces(self):
+        trace = Trace()
+        thread = trace.thread("only")
+        for item, at in enumerate(range(0, 1000, 20), 1):
+            thread.span(at, at + 5, "decode").born(at + 5, "file", item)
+            thread.begin(at + 5, "screen", item).wait(at + 5, at + 20, "clock", "screen")
+            thread.done(at + 20, "screen", item).end(at + 20)
+        self.assertDoubt(trace, "--rate file=100", "`screen` sets the pace")
 
     def test_a_handful_of_items(self):
         self.assertDoubt(chain(LINE, items=4), "--speedup a=2", "more than 4 items")

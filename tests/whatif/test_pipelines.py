@@ -74,8 +74,9 @@ class Chains(Forecast):
             capacity = chance.randrange(1, 4)
 
             def made(speedup, times=times, faster=faster, shape=shape, capacity=capacity):
-                return chain({name: lambda n, name=name: times[name][n] / speedup ** (name == faster)
-                              for name in times}, capacity=capacity, **shape)
+                lengths = {name: lambda n, name=name: times[name][n] / speedup ** (name == faster)
+                           for name in times}
+                return chain(lengths, capacity=capacity, **shape)
             truth = self.whatif(made(factor))["recorded"]["paths"][0]
             path = self.predicted(made(1), "--speedup", f"{faster}={factor}")["paths"][0]
             for key in "items", "fps", "latency_mean_ns", "latency_p99_ns":
@@ -191,6 +192,12 @@ class Shapes(Forecast):
         path = named(figures["paths"], "cam0", "source")
         self.assertAlmostEqual(path["latency_mean_ns"] / MS, (3 * 12.5 + 15) / 4 + 2, delta=0.1)
 
+    def test_a_live_mixer_does_not_wait_for_a_lane_that_only_its_first_frame_came_by(self):
+        trace = self.joined(lambda number: 30 if number % 4 == 1 else 10, patience=15)
+        trace.events = [event for event in trace.events if (event.kind, event.item) != (13, 1)]
+        path = named(self.predicted(trace, "--speedup", "mix=2")["paths"], "cam0", "source")
+        self.assertEqual(path["items"], 60)
+
     def test_a_slow_branch_throttles_a_tee(self):
         trace = Trace()
         trace.bounds = {"slow_q": (BLOCKS, 1), "fast_q": (BLOCKS, 1)}
@@ -198,7 +205,8 @@ class Shapes(Forecast):
         for number in range(100):
             at, item = 20 * number + 1, 3 * number + 1
             source.born(at, "cam", item, due=at)
-            for thread, name, child, length in (slow, "slow", item + 1, 10), (fast, "fast", item + 2, 2):
+            for thread, name, child, length in [(slow, "slow", item + 1, 10),
+                                                (fast, "fast", item + 2, 2)]:
                 source.derive(at, child, item).send(at, f"{name}_q", child)
                 thread.span(at, at + length, name, child).done(at + length, f"{name}_out", child)
             source.release(at, item)
@@ -256,8 +264,8 @@ class Gains(Forecast):
 
     def test_a_pipeline_that_keeps_up_can_gain_only_latency(self):
         gain = self.whatif(chain(LINE, period=20))["gains"][0]
-        self.assertEqual([gain[key] for key in ("stage", "raises_fps", "lowers_latency", "stops_at")],
-                         ["a", False, True, None])
+        keys = "stage", "raises_fps", "lowers_latency", "stops_at"
+        self.assertEqual([gain[key] for key in keys], ["a", False, True, None])
 
     def test_a_terminal_is_shown_the_progress(self):
         chain(LINE).save(self.trace)

@@ -4,7 +4,8 @@
 #define MOSTLY 0.5
 /* Cores that are used less are not saturated, though threads that wake together wait for them. */
 #define LEAST_SATURATING_USE 0.25
-/* A sink that waited for its clock with fewer of its items does not show what that clock allows. */
+/* A stage that waited for its clock with fewer of its items does not show what that clock allows.
+ */
 #define MOSTLY_ON_TIME 0.8
 /* With fewer on every path, a run is all start and end. */
 #define FEWEST_ITEMS 20
@@ -151,13 +152,14 @@ static void doubt_pace(struct flp_doubts *doubts, const struct flp_trial *trial,
         doubts->asleep_source = source;
 }
 
+/* At that sink, or with 0 at any. */
 static bool comes_sooner(const struct flp_trial *trial, uint32_t sink)
 {
     const struct flp_run_figures *figures = trial->before.figures;
     for (size_t i = 0; i < figures->paths.count; i++) {
         const struct flp_path_row *before = &figures->paths.at[i];
         const struct flp_path_row *after =
-            before->sink == sink ? flp_figures_path(trial->after.figures, before) : NULL;
+            !sink || before->sink == sink ? flp_figures_path(trial->after.figures, before) : NULL;
         if (after && (after->fps > (1 + FLP_RATE_TOLERANCE) * before->fps ||
                       (double)after->latency.p50 <
                           (1 - FLP_LATENCY_TOLERANCE) * (double)before->latency.p50))
@@ -166,27 +168,41 @@ static bool comes_sooner(const struct flp_trial *trial, uint32_t sink)
     return false;
 }
 
-static bool has_new_rate(struct flp_changes changes)
+static bool keeps_time(const struct flp_script_stage *stage)
 {
-    for (size_t i = 0; i < changes.count; i++)
-        if (changes.at[i].kind == FLP_CHANGE_RATE)
-            return true;
-    return false;
+    return !stage->births &&
+           (stage->waits_in_calls ||
+            (stage->arrivals && (double)stage->clock_waits >= MOSTLY * (double)stage->arrivals));
+}
+
+static bool was_often_late(const struct flp_script_stage *stage)
+{
+    return (double)stage->real_clock_waits <
+           MOSTLY_ON_TIME * (double)FLP_MAX(stage->arrivals, stage->clock_waits);
 }
 
 static void doubt_clocks(struct flp_doubts *doubts, const struct flp_trial *trial)
 {
-    const bool rate_changes =
-        has_new_rate(trial->changes) ||
+    const struct flp_script *script = trial->script;
+    bool rate_changes =
         fabs(flp_figures_compare(trial->after.figures, trial->before.figures).fps) > NOTABLE;
-    for (uint32_t id = 1; id < trial->script->stages.count; id++) {
-        const struct flp_script_stage *stage = &trial->script->stages.at[id];
+    bool gains_schedule = false; /* which the waits after it, kept at their times, do not follow */
+    for (size_t i = 0; i < trial->changes.count; i++) {
+        const struct flp_change *change = &trial->changes.at[i];
+        rate_changes |= change->kind == FLP_CHANGE_RATE;
+        gains_schedule |=
+            change->kind == FLP_CHANGE_RATE && !script->stages.at[change->subject].scheduled_births;
+    }
+    for (uint32_t id = 1; id < script->stages.count; id++) {
+        const struct flp_script_stage *stage = &script->stages.at[id];
         if (stage->rate_drops && rate_changes)
             doubts->rate_dropper = id;
-        if (stage->keeps_time &&
-            (double)stage->on_time < MOSTLY_ON_TIME * (double)stage->arrivals &&
-            comes_sooner(trial, id))
-            doubts->late_sink = id;
+        if (!keeps_time(stage))
+            continue;
+        if (was_often_late(stage) && comes_sooner(trial, stage->arrivals ? id : 0))
+            doubts->late_stage = id;
+        if (stage->real_clock_waits && gains_schedule)
+            doubts->pacing_stage = id;
     }
 }
 

@@ -5,6 +5,8 @@
 /* Smaller changes are within the histograms' precision and the noise of a schedule. */
 #define NOTABLE_GAIN 0.02
 #define NEARLY_ALL 0.98
+/* A small gain is whole once less than this is missing, which is noise. */
+#define NEGLIGIBLE_GAIN 0.005
 #define BISECTIONS 4
 
 static const double factors[FLP_GAIN_POINTS] = { 1, 1.25, 1.5, 2, 4, 10, 1000 };
@@ -54,8 +56,9 @@ static double latency_saved(const struct flp_gain *gain, struct flp_gain_point p
 static bool has_nearly_all(const struct flp_gain *gain, struct flp_gain_point point)
 {
     const struct flp_gain_point best = gain->curve[FLP_GAIN_POINTS - 1];
-    return gain->raises_rate ? rate_gained(gain, point) >= NEARLY_ALL * rate_gained(gain, best)
-                             : latency_saved(gain, point) >= NEARLY_ALL * latency_saved(gain, best);
+    const double some = gain->raises_rate ? rate_gained(gain, point) : latency_saved(gain, point);
+    const double all = gain->raises_rate ? rate_gained(gain, best) : latency_saved(gain, best);
+    return some >= fmin(NEARLY_ALL * all, all - NEGLIGIBLE_GAIN);
 }
 
 static double find_stop(struct survey *survey, const struct flp_gain *gain)

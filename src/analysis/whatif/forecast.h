@@ -22,9 +22,10 @@ struct flp_doubts {
     uint32_t starved_stage;  /* its spans seem to hold its waits for input */
     uint32_t batching_stage; /* works on batches of several sizes */
     uint32_t timing_dropper, rate_dropper, offloaded_stage;
-    uint32_t late_sink;     /* keeps time, but mostly had no need to, and items would come sooner */
-    uint32_t asleep_source; /* is sped up, but its work may be a wait for its next item */
-    uint32_t asleep_stage;  /* gets more threads, but works where the trace cannot see */
+    uint32_t late_stage;     /* keeps time, but often had no need to, and items would come sooner */
+    uint32_t pacing_stage;   /* keeps time for a source that gets a rate of its own */
+    uint32_t asleep_source;  /* is sped up, but its work may be a wait for its next item */
+    uint32_t asleep_stage;   /* gets more threads, but works where the trace cannot see */
     uint32_t undated_source; /* has no due times, and its pace was or would be disturbed */
     uint32_t bundled_source; /* its copies meet in a join, whose work stays the same */
     uint32_t swollen_place;  /* a stream, or the stage behind an undeclared queue */

@@ -112,7 +112,8 @@ static bool gather_impatiently(struct flp_play *play, struct flp_worker *worker,
     for (uint32_t i = 1; i < actor->lanes.count; i++) {
         const struct flp_input_lane *lane = &actor->lanes.at[i];
         struct flp_queue *queue = flp_play_lane(play, worker, i);
-        const bool is_lacking = lacks(play, worker, queue);
+        const bool is_lacking = lacks(play, worker, queue) && (lane->patience_ns != FLP_UNKNOWN ||
+                                                               flp_lane_is_in_use(lane, *turn));
         if (is_lacking && lane->patience_ns == FLP_UNKNOWN)
             return flp_play_starve(play, worker, queue);
         if (is_lacking ||
@@ -125,7 +126,7 @@ static bool gather_impatiently(struct flp_play *play, struct flp_worker *worker,
         return flp_play_starve(play, worker, NULL);
     }
     const struct flp_map_entry *alike = flp_map_find(&actor->turn_by_lanes, lanes | 1);
-    if (actor->turns.at[*turn].lanes != lanes)
+    if (*turn > 1 && actor->turns.at[*turn].lanes != lanes)
         *turn = alike ? (uint32_t)alike->index : actor->fullest_turn;
     return true;
 }

@@ -113,12 +113,16 @@ static void take_step(const struct flp_pen *pen, const struct flp_event *event)
         end_span(pen, step.closed.item);
 }
 
-/* Even a wait of no length tells that a stage keeps time, unless it is for the stream's end. */
+/* Even a wait of no length tells that a stage keeps time. One outside its calls may be for
+ * something else, such as the end of the stream. */
 static void note_clock(const struct flp_pen *pen, const struct flp_event *wait)
 {
     const struct flp_span *span = flp_activity_top(&pen->notes->activity);
-    pen->scribe->script.stages.at[wait->subject].keeps_time |=
-        wait->detail == FLP_WAIT_CLOCK && (!span || span->kind == FLP_SPAN_PROCESS);
+    struct flp_script_stage *stage = &pen->scribe->script.stages.at[wait->subject];
+    if (wait->detail != FLP_WAIT_CLOCK)
+        return;
+    stage->clock_waits++;
+    stage->waits_in_calls |= span && span->stage == wait->subject && span->kind == FLP_SPAN_PROCESS;
 }
 
 static void take_event(const struct flp_pen *pen, const struct flp_event *event)

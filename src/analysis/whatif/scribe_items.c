@@ -79,7 +79,8 @@ static uint32_t lane_for(const struct flp_pen *pen, uint32_t channel)
         pen->scribe->failed = true;
         return 0;
     }
-    pen->actor->lanes.at[next] = (struct flp_input_lane){ channel, 1, FLP_UNKNOWN, 0 };
+    pen->actor->lanes.at[next] =
+        (struct flp_input_lane){ .channel = channel, .depth = 1, .patience_ns = FLP_UNKNOWN };
     entry->index = next;
     return (uint32_t)next;
 }

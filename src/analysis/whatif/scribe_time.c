@@ -41,7 +41,7 @@ static void write_pace(const struct flp_pen *pen, const struct flp_slice *slice,
         pen->notes->idle_ns += slice->end - slice->start; /* its time had come already */
         return;
     }
-    pen->scribe->script.stages.at[slice->on].on_time += pace == FLP_PACE_CLOCK;
+    pen->scribe->script.stages.at[slice->on].real_clock_waits += pace == FLP_PACE_CLOCK;
     flp_pen_end_idling(pen);
     flp_pen_write(
         pen, (struct flp_op){ .kind = FLP_OP_PACE,

@@ -98,7 +98,14 @@ struct flp_input_lane {
     uint32_t depth;      /* one more than the greatest age in any reference to it */
     int64_t patience_ns; /* how long a join waits for it; FLP_UNKNOWN if it never gave up */
     int64_t stale_ns;    /* an item this far behind the others ends no wait; 0 if any does */
+    uint32_t first_turn, last_turn; /* of an impatient join that took from it */
 };
+
+/* Whether an impatient join waits for the lane at all: not before it began, or after it ended. */
+static inline bool flp_lane_is_in_use(const struct flp_input_lane *lane, uint32_t turn)
+{
+    return turn >= lane->first_turn && turn <= lane->last_turn;
+}
 
 struct flp_actor {
     uint32_t track;
@@ -140,11 +147,12 @@ struct flp_channel {
 
 struct flp_script_stage {
     int64_t work_ns, cpu_ns;
-    int64_t starved_ns;         /* of its work, that which ended just as its input came */
-    uint64_t timing_drops;      /* that depend on when items come */
-    uint64_t rate_drops;        /* to keep a rate */
-    uint64_t arrivals, on_time; /* at it as a sink; of those, how many waited for its clock */
-    bool keeps_time;
+    int64_t starved_ns;    /* of its work, that which ended just as its input came */
+    uint64_t timing_drops; /* that depend on when items come */
+    uint64_t rate_drops;   /* to keep a rate */
+    uint64_t arrivals;     /* at it as a sink */
+    uint64_t clock_waits, real_clock_waits; /* all that were marked; those that were not overdue */
+    bool waits_in_calls;                    /* for the clock */
     bool is_offloaded, offloads_overlap;
     /* Of a source: */
     uint64_t births, scheduled_births;
