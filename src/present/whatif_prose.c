@@ -9,7 +9,7 @@ const char *flp_whatif_target_name(const struct flp_whatif *whatif, const struct
 {
     if (target->kind == FLP_CHANGE_CLASS)
         return flp_work_class_name(target->subject);
-    if (target->kind != FLP_CHANGE_RANK)
+    if (target->kind != FLP_CHANGE_RANK || !whatif->world)
         return flp_view_label(whatif->view, target->subject);
     snprintf(room->text, sizeof room->text, "@rank:%u",
              whatif->world->job->ranks.at[target->subject]);

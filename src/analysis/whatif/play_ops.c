@@ -7,11 +7,6 @@
 #define SHORTEST_SLEEP_NS (50 * FLP_US)
 #define LEAST_SLEEP 0.03
 
-static int64_t length_of(double ns)
-{
-    return ns < (double)(FLP_TIME_LIMIT / 2) ? (int64_t)(ns + 0.5) : FLP_TIME_LIMIT / 2;
-}
-
 static bool sleep_until(struct flp_play *play, struct flp_worker *worker, int64_t time)
 {
     if (time <= play->now)
@@ -92,16 +87,16 @@ static bool work(struct flp_play *play, struct flp_worker *worker, const struct 
 {
     const double ns = (double)op->ns * play->cast->stages[op->subject].slowness;
     if (op->cpu_share <= 0)
-        return spend(play, worker, length_of(ns));
+        return spend(play, worker, flp_length_of(ns));
     const double cpu = ns * op->cpu_share;
     const double asleep = (ns - cpu) * (play->frees_preempted ? 1 - worker->actor->preempted : 1);
     if (play->cores.count == 0) {
-        play->report->running_ns = flp_later(play->report->running_ns, length_of(cpu));
-        return sleep_for(play, worker, length_of(cpu + asleep));
+        play->report->running_ns = flp_later(play->report->running_ns, flp_length_of(cpu));
+        return sleep_for(play, worker, flp_length_of(cpu + asleep));
     }
     const bool sleeps = asleep >= (double)SHORTEST_SLEEP_NS && asleep >= LEAST_SLEEP * ns;
-    worker->sleep_ns = sleeps ? length_of(asleep) : 0;
-    return flp_play_compute(play, worker, length_of(sleeps ? cpu : cpu + asleep));
+    worker->sleep_ns = sleeps ? flp_length_of(asleep) : 0;
+    return flp_play_compute(play, worker, flp_length_of(sleeps ? cpu : cpu + asleep));
 }
 
 static bool delay(struct flp_play *play, struct flp_worker *worker, const struct flp_op *op)
@@ -133,13 +128,13 @@ static int64_t gate_of(struct flp_play *play, const struct flp_worker *worker,
         return op->ns;
     if (source->scheduled_births < source->births / 2 ||
         source->last_scheduled <= source->first_scheduled)
-        return worker->births
-                   ? flp_later(worker->first_birth, length_of(interval * (double)worker->births))
-                   : play->now;
+        return worker->births ? flp_later(worker->first_birth,
+                                          flp_length_of(interval * (double)worker->births))
+                              : play->now;
     const double stretch =
         interval * flp_script_rate(play->script, op->subject) / (double)FLP_SECOND;
     const double since = fmax(0, (double)(op->ns - source->first_scheduled) - op->lag_ns);
-    return op->ns ? FLP_MAX(1, source->first_scheduled + length_of(since * stretch) +
+    return op->ns ? FLP_MAX(1, source->first_scheduled + flp_length_of(since * stretch) +
                                    (int64_t)op->lag_ns)
                   : 0;
 }
@@ -252,7 +247,7 @@ static void offload(struct flp_play *play, const struct flp_op *op, struct flp_t
     const bool takes_turns = !play->script->stages.at[op->subject].offloads_overlap;
     const double ns = (double)FLP_MAX(op->ns, 0) * play->cast->stages[op->subject].slowness;
     token->ready = *free_at =
-        flp_later(takes_turns ? FLP_MAX(*free_at, play->now) : play->now, length_of(ns));
+        flp_later(takes_turns ? FLP_MAX(*free_at, play->now) : play->now, flp_length_of(ns));
 }
 
 /* An item that is away on a device holds up whatever needs it, but may be sent ahead. */

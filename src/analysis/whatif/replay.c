@@ -103,8 +103,7 @@ void flp_replay_free(struct flp_replay *replay)
 
 /* What lengths are multiplied by. */
 struct slowness {
-    double of_class[FLP_WORK_CLASSES];
-    double *of_rank, *of_stage;
+    double *of_class, *of_rank, *of_stage;
     float *of_node; /* by its stage, or else by the operator that it runs in or was launched from */
 };
 
@@ -117,14 +116,13 @@ static uint32_t caller_of(const struct flp_job *job, uint32_t node)
 }
 
 /* Twice, since a device's clock may put a kernel before its launch. */
-static void hand_down(const struct flp_job *job, const struct slowness *slowness)
+static void hand_down(const struct flp_job *job, const double *of_stage, float *of_node)
 {
     for (int pass = 0; pass < 2; pass++)
         for (uint32_t i = 0; i < job->nodes.count; i++) {
-            const double own = slowness->of_stage[job->nodes.at[i].stage];
+            const double own = of_stage[job->nodes.at[i].stage];
             const uint32_t caller = caller_of(job, i);
-            slowness->of_node[i] =
-                own > 0 || caller == FLP_NO_NODE ? (float)own : slowness->of_node[caller];
+            of_node[i] = own > 0 || caller == FLP_NO_NODE ? (float)own : of_node[caller];
         }
 }
 
@@ -137,10 +135,11 @@ static void scale(double *slowness, double factor)
 static bool read_changes(struct slowness *slowness, const struct flp_job *job,
                          struct flp_changes changes)
 {
-    *slowness = (struct slowness){ .of_rank = calloc(job->ranks.count + 1, sizeof(double)),
+    *slowness = (struct slowness){ .of_class = calloc(FLP_WORK_CLASSES, sizeof(double)),
+                                   .of_rank = calloc(job->ranks.count + 1, sizeof(double)),
                                    .of_stage = calloc(job->catalog->names.count, sizeof(double)),
                                    .of_node = calloc(job->nodes.count + 1, sizeof(float)) };
-    if (!slowness->of_rank || !slowness->of_stage || !slowness->of_node)
+    if (!slowness->of_class || !slowness->of_rank || !slowness->of_stage || !slowness->of_node)
         return false;
     for (size_t i = 0; i < changes.count; i++) {
         const struct flp_change *change = &changes.at[i];
@@ -149,15 +148,14 @@ static bool read_changes(struct slowness *slowness, const struct flp_job *job,
                                                 : &slowness->of_stage[change->subject],
               change->value);
     }
-    hand_down(job, slowness);
+    hand_down(job, slowness->of_stage, slowness->of_node);
     return true;
 }
 
 static int64_t scaled(int64_t ns, double first, double second, double third)
 {
-    const double length =
-        (double)ns * (first > 0 ? first : 1) * (second > 0 ? second : 1) * (third > 0 ? third : 1);
-    return length < (double)(FLP_TIME_LIMIT / 2) ? (int64_t)(length + 0.5) : FLP_TIME_LIMIT / 2;
+    return flp_length_of((double)ns * (first > 0 ? first : 1) * (second > 0 ? second : 1) *
+                         (third > 0 ? third : 1));
 }
 
 static int64_t transfer_of(const struct flp_world *world, uint32_t node)
@@ -217,7 +215,7 @@ bool flp_replay_run(const struct flp_replay *replay, struct flp_changes changes,
 {
     const struct flp_world *world = replay->world;
     struct slowness slowness;
-    int64_t *times = malloc((replay->count + 1) * sizeof *times);
+    int64_t *times = calloc(replay->count + 1, sizeof *times);
     const bool ok = read_changes(&slowness, world->job, changes) && times;
     for (size_t i = 0; ok && i < replay->count; i++)
         times[i] = -1;
@@ -228,6 +226,7 @@ bool flp_replay_run(const struct flp_replay *replay, struct flp_changes changes,
         nodes[i].end = FLP_MAX(nodes[i].start, times[flp_end_of(i)]);
     }
     free(times);
+    free(slowness.of_class);
     free(slowness.of_rank);
     free(slowness.of_stage);
     free(slowness.of_node);

@@ -198,6 +198,13 @@ bool flp_actor_runs(const struct flp_actor *actor, uint32_t stage);
 
 void flp_script_free(struct flp_script *script);
 
+/* Rounds a length that was scaled, and keeps it in range. */
+static inline int64_t flp_length_of(double ns)
+{
+    const int64_t longest = FLP_TIME_LIMIT / 2;
+    return ns < (double)longest ? (int64_t)(ns + 0.5) : longest;
+}
+
 /* For sums of lengths from a file, which can be anything. Both are at least 0. */
 static inline int64_t flp_later(int64_t time, int64_t ns)
 {
