@@ -25,6 +25,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(MICROHTTPD IMPORTED_TARGET libmicrohttpd>=0.9.71)
+pkg_check_modules(NCURSES IMPORTED_TARGET ncursesw)
 pkg_check_modules(GSTREAMER IMPORTED_TARGET gstreamer-1.0>=1.16 gstreamer-base-1.0)
 
 # The command looks for the plugin relative to itself, in the build tree or once installed.

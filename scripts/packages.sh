@@ -5,11 +5,12 @@ BUILD_PACKAGES=(
     gcc libc6-dev cmake ninja-build pkg-config libzstd-dev libxxhash-dev zlib1g-dev
     libgstreamer1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
     gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav libmicrohttpd-dev
+    libncurses-dev
 )
 TEST_PACKAGES=(
     libcmocka-dev libyajl-dev g++ binutils zstd libgstreamer-plugins-base1.0-dev
     python3 python3-pip python3-setuptools python3-wheel python3-gi gir1.2-gstreamer-1.0
-    gir1.2-gst-rtsp-server-1.0
+    gir1.2-gst-rtsp-server-1.0 tmux
 )
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 HEAVY_PACKAGES=(

@@ -31,6 +31,7 @@ struct cli_command {
 };
 
 extern const struct cli_command cli_record;
+extern const struct cli_command cli_top;
 extern const struct cli_command cli_serve;
 extern const struct cli_command cli_summary;
 extern const struct cli_command cli_why;

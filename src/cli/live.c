@@ -10,6 +10,7 @@ static enum flp_status on_news(struct flp_meter_sink *self, const struct flp_met
                                struct flp_error *err)
 {
     struct cli_live *live = (void *)((char *)self - offsetof(struct cli_live, sink));
+    live->session->has_meters = true;
     return flp_live_take_news(live->figures, news, err);
 }
 

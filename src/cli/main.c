@@ -4,9 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct cli_command *const commands[] = { &cli_record,    &cli_serve,  &cli_summary,
-                                                      &cli_why,       &cli_whatif, &cli_ranks,
-                                                      &cli_resources, &cli_check,  &cli_convert };
+static const struct cli_command *const commands[] = { &cli_record,  &cli_top,       &cli_serve,
+                                                      &cli_summary, &cli_why,       &cli_whatif,
+                                                      &cli_ranks,   &cli_resources, &cli_check,
+                                                      &cli_convert };
 
 static int print_usage(FILE *out, int exit_code)
 {

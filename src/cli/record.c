@@ -65,7 +65,7 @@ static bool report(const struct cli_session *session, const struct cli_words *pa
                      session->child.fatal_signal, strsignal(session->child.fatal_signal));
     if (paths->count == 1)
         flp_page_say(&page, FLP_DIM, "Wrote %s (%s).", paths->at[0], flp_show_bytes(bytes).text);
-    else
+    else if (paths->count > 1)
         flp_page_say(&page, FLP_DIM, "Kept %s to %s (%s).", paths->at[0],
                      paths->at[paths->count - 1], flp_show_bytes(bytes).text);
     return summarized;

@@ -198,7 +198,7 @@ int cli_session_end(struct cli_session *session)
     const bool ok = session->status == FLP_OK && session->listener.refused == 0;
     if (session->listener.refused > 1)
         cli_warn("%s processes ran unrecorded", flp_show_count(session->listener.refused).text);
-    if (ok && session->counts.events == 0)
+    if (ok && cli_session_is_silent(session))
         hint_at_silence(session);
     return session->child.exit_code || ok ? session->child.exit_code : CLI_FAILED;
 }

@@ -28,6 +28,7 @@ struct cli_session {
     int command_output; /* if not 0, takes what the command would write to the terminal */
     int own_signal;     /* if not 0, this one only sets `signalled` */
 
+    bool has_meters; /* a command sets it if it has read any, so that no events are no fault */
     bool signalled;
     bool stopping;    /* the next round is the last, and a command is then interrupted */
     bool interrupted; /* a signal has asked flowprof or the command to end */
@@ -61,6 +62,11 @@ bool cli_session_round(struct cli_session *session);
 /* Ends the rounds unless `status`, which came with `err`, is FLP_OK. The command runs on. */
 void cli_session_check(struct cli_session *session, enum flp_status status,
                        const struct flp_error *err);
+
+static inline bool cli_session_is_silent(const struct cli_session *session)
+{
+    return session->counts.events == 0 && !session->has_meters;
+}
 
 /* Lets go of the processes, says what went wrong, and waits for the command. Returns the exit
  * status. The catalog lasts until the session is freed. */

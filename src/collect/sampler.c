@@ -52,13 +52,21 @@ static struct flp_scheduler_sample read_sample(const struct flp_track *track, in
     return sample;
 }
 
+/* A thread in another pid namespace gives an id that means some other thread here. */
+static bool is_visible(const struct flp_track *track)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%" PRIu64 "/task/%" PRIu64, track->pid, track->tid);
+    return access(path, F_OK) == 0;
+}
+
 /* A container may have less CPU time than its cores would give. */
 static enum flp_status note_cores(struct flp_sampler *sampler, const struct flp_track *track,
                                   struct flp_error *err)
 {
     cpu_set_t allowed;
     const int before = CPU_COUNT(&sampler->cores);
-    if (track->tid == 0 || sched_getaffinity((pid_t)track->tid, sizeof allowed, &allowed) != 0)
+    if (!is_visible(track) || sched_getaffinity((pid_t)track->tid, sizeof allowed, &allowed) != 0)
         return FLP_OK;
     CPU_OR(&sampler->cores, &sampler->cores, &allowed);
     uint64_t cores = (uint64_t)CPU_COUNT(&sampler->cores), quota, period;

@@ -8,6 +8,7 @@
 #define FLP_FEATURE_NAMES_REFUSED "flowprof.names_refused" /* for want of room in the table */
 
 #define FLP_FEATURE_TRIGGER "flowprof.trigger" /* what made the flight recorder write it */
+
 /* With a GPU's index behind it: its name. */
 #define FLP_FEATURE_GPU "flowprof.gpu."
 

@@ -79,7 +79,7 @@ class Attaching(AttachCase):
     def test_a_second_watcher_is_told_who_holds_the_process(self):
         service = self.start_service()
         watcher = self.attach(service)
-        for command in ["record", "-o", "other.flowprof"], ["record", "--keep", "1s"]:
+        for command in ["record", "-o", "other.flowprof"], ["top"]:
             self.assertIn(f"process {service.pid} is already being recorded, by process "
                           f"{watcher.pid}", self.flowprof(*command, "-p", service.pid,
                                                           status=2).stderr)
@@ -222,6 +222,7 @@ class Users(AttachCase):
         wait_until(lambda: not order(service, "spans 100"), "the switch to go off")
         self.watch(inside.strip())
         self.assert_unbroken()
+        self.assertNotIn("flowprof.cores", [row["key"] for row in self.dump("metadata")])
 
 
 @unittest.skipUnless(PLUGINS.is_dir() and not SANITIZERS, "needs the plain GStreamer tracer")

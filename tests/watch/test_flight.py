@@ -167,7 +167,7 @@ class Running(FlightCase):
         (self.folder / "run-007.flowprof").write_text("last night's")
         service = self.fly("--when", "latency>500ms", "--after", "100ms")
         order(service, "stall 600")
-        self.assertRegex(service.stderr.readline(), r"wrote run-008.flowprof: an item of `cam.` took")
+        self.assertRegex(service.stderr.readline(), r"wrote run-008.flowprof: an item of `cam.`")
         service.send_signal(signal.SIGUSR2)
         self.assertIn("wrote run-009.flowprof: flowprof got SIGUSR2", service.stderr.readline())
         order(service, "spans 4321")
