@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@
 struct search {
     pid_t pid;
     struct flp_collector *collector;
-    size_t attached;
+    FLP_ARRAY(ino_t) attached; /* several links may lead to one memory */
 };
 
 static DIR *open_folder(pid_t pid, const char *name)
@@ -46,6 +47,21 @@ static enum flp_status refuse_stranger(pid_t pid, struct flp_error *err)
                     pid);
 }
 
+static enum flp_status attach_once(struct search *search, int fd, struct flp_error *err)
+{
+    struct stat memory;
+    if (fstat(fd, &memory) != 0)
+        return flp_fail_errno(err, "cannot look into process %d", search->pid);
+    for (size_t i = 0; i < search->attached.count; i++)
+        if (search->attached.at[i] == memory.st_ino)
+            return FLP_OK;
+    ino_t *inode = flp_array_push(&search->attached);
+    if (!inode)
+        return flp_fail_memory(err);
+    *inode = memory.st_ino;
+    return flp_collector_take(search->collector, fd, search->pid, err);
+}
+
 static enum flp_status attach_link(struct search *search, DIR *folder, const char *name,
                                    struct flp_error *err)
 {
@@ -57,9 +73,8 @@ static enum flp_status attach_link(struct search *search, DIR *folder, const cha
                         search->pid);
     if (fd < 0)
         return flp_fail_errno(err, "cannot open the shared memory of process %d", search->pid);
-    const enum flp_status status = flp_collector_take(search->collector, fd, search->pid, err);
+    const enum flp_status status = attach_once(search, fd, err);
     close(fd);
-    search->attached += status == FLP_OK;
     return status;
 }
 
@@ -125,11 +140,12 @@ enum flp_status flp_target_attach(struct flp_target *target, pid_t pid,
                                   struct flp_collector *collector, struct flp_error *err)
 {
     *target = (struct flp_target){ pid, (int)syscall(SYS_pidfd_open, pid, 0) };
-    struct search search = { pid, collector, 0 };
+    struct search search = { .pid = pid, .collector = collector };
     enum flp_status status = attach_all(&search, "fd", err);
-    if (status == FLP_OK && search.attached == 0) /* a daemon may have closed every descriptor */
+    if (status == FLP_OK && search.attached.count == 0) /* it may have closed every descriptor */
         status = attach_all(&search, "map_files", err);
-    return status == FLP_OK && search.attached == 0 ? explain_absence(target, err) : status;
+    free(search.attached.at);
+    return status == FLP_OK && search.attached.count == 0 ? explain_absence(target, err) : status;
 }
 
 /* Without a pidfd, as before Linux 5.3, a process counts until its parent has reaped it. */
