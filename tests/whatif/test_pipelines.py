@@ -192,11 +192,28 @@ class Shapes(Forecast):
         path = named(figures["paths"], "cam0", "source")
         self.assertAlmostEqual(path["latency_mean_ns"] / MS, (3 * 12.5 + 15) / 4 + 2, delta=0.1)
 
-    def test_a_live_mixer_does_not_wait_for_a_lane_that_only_its_first_frame_came_by(self):
-        trace = self.joined(lambda number: 30 if number % 4 == 1 else 10, patience=15)
-        trace.events = [event for event in trace.events if (event.kind, event.item) != (13, 1)]
-        path = named(self.predicted(trace, "--speedup", "mix=2")["paths"], "cam0", "source")
-        self.assertEqual(path["items"], 60)
+    def test_a_live_mixer_that_was_a_frame_behind_catches_up(self):
+        trace = Trace()
+        first, second, mixer = map(trace.thread, ("first", "second", "mixer"))
+        for number in range(60):
+            at, a, b = 1 + 40 * number, 2 * number + 1, 2 * number + 2
+            second.born(at, "cam1", b, due=at).span(at, at + 30, "detect", b).send(at + 30, "q1", b)
+            parents = [a] * (number not in (50, 55)) + [b - 2] * (number > 0)
+            if a in parents:
+                first.born(at, "cam0", a, due=at).send(at, "q0", a)
+            for item in parents:
+                mixer.receive(at, f"q{1 - item % 2}", item)
+            mixer.derive(at, 1000 + a, *parents).release(at, *parents).done(at, "out", 1000 + a)
+        paths = self.whatif(trace, "--speedup", "detect=10")["predicted"]["paths"]
+        self.assertLess(named(paths, "cam1", "source")["latency_p50_ns"], 20 * MS)
+
+    def test_a_live_mixer_does_not_wait_for_a_lane_that_only_its_first_frames_came_by(self):
+        for unsent in {1}, {1, 2}:
+            trace = self.joined(lambda number: 30 if number % 4 == 1 else 10, patience=15)
+            trace.events = [event for event in trace.events
+                            if event.kind != 13 or event.item not in unsent]
+            path = named(self.predicted(trace, "--speedup", "mix=2")["paths"], "cam0", "source")
+            self.assertEqual(path["items"], 60)
 
     def test_a_slow_branch_throttles_a_tee(self):
         trace = Trace()

@@ -40,8 +40,11 @@ static void take_attendance(struct flp_actor *actor, struct attendance *lanes)
         const uint32_t span = lanes[i].last - lanes[i].first + 1, absences = span - lanes[i].turns;
         lanes[i].is_optional = absences >= FEWEST_ABSENCES && absences >= LEAST_ABSENCE * span;
         actor->is_impatient |= lanes[i].is_optional;
-        actor->lanes.at[i].first_turn = lanes[i].first;
-        actor->lanes.at[i].last_turn = lanes[i].last;
+        /* The first item of each input may come before its stream is declared. */
+        actor->lanes.at[i].is_one_off =
+            lanes[i].last < FLP_MIN(actor->lanes.count, actor->epilogue / 2);
+        if (actor->lanes.at[i].is_one_off)
+            actor->opening_turns = FLP_MAX(actor->opening_turns, lanes[i].last);
         lanes[i].turns = 0; /* from here on, the latest turn that took from it */
     }
 }
@@ -113,8 +116,7 @@ static void judge_staleness(struct flp_actor *actor, struct attendance *lanes)
             actor->lanes.at[i].stale_ns = interval;
 }
 
-/* A turn from the middle of the run stands for those that take from the same lanes. The first warms
- * up, and may take from lanes of its own. */
+/* A turn from the middle of the run stands for those that take from the same lanes. */
 static bool index_turns(struct flp_actor *actor)
 {
     for (uint32_t turn = 1; turn < actor->epilogue; turn++) {
@@ -124,7 +126,7 @@ static bool index_turns(struct flp_actor *actor)
             return false;
         if (entry->index == 0 || turn <= actor->epilogue / 2)
             entry->index = turn;
-        if (actor->fullest_turn <= 1 ||
+        if (actor->fullest_turn <= actor->opening_turns ||
             actor->turns.at[turn].inputs > actor->turns.at[actor->fullest_turn].inputs)
             actor->fullest_turn = turn;
     }

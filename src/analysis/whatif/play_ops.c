@@ -212,9 +212,7 @@ static bool take(struct flp_play *play, struct flp_worker *worker, const struct 
         return true;
     }
     const bool is_there = flp_play_peek(play, worker, queue) != NULL;
-    const struct flp_input_lane *lane = &actor->lanes.at[op->subject];
-    const bool is_optional = lane->patience_ns != FLP_UNKNOWN ||
-                             (actor->is_impatient && !flp_lane_is_in_use(lane, worker->turn));
+    const bool is_optional = actor->lanes.at[op->subject].patience_ns != FLP_UNKNOWN;
     if (queue->count < (actor->joins ? queue->feeders : 1) && queue->senders > 0 && !is_optional)
         return flp_play_starve(play, worker, queue); /* and comes back to this op */
     worker->op++;

@@ -106,14 +106,15 @@ static int64_t start_of_gathering(const struct flp_play *play, const struct flp_
 static bool gather_impatiently(struct flp_play *play, struct flp_worker *worker, uint32_t *turn)
 {
     const struct flp_actor *actor = worker->actor;
+    if (*turn <= actor->opening_turns)
+        return true; /* no other turn can stand in for it */
     const int64_t from = start_of_gathering(play, worker);
     int64_t deadline = 0;
     uint64_t lanes = 0;
     for (uint32_t i = 1; i < actor->lanes.count; i++) {
         const struct flp_input_lane *lane = &actor->lanes.at[i];
         struct flp_queue *queue = flp_play_lane(play, worker, i);
-        const bool is_lacking = lacks(play, worker, queue) && (lane->patience_ns != FLP_UNKNOWN ||
-                                                               flp_lane_is_in_use(lane, *turn));
+        const bool is_lacking = lacks(play, worker, queue) && !lane->is_one_off;
         if (is_lacking && lane->patience_ns == FLP_UNKNOWN)
             return flp_play_starve(play, worker, queue);
         if (is_lacking ||
@@ -126,7 +127,7 @@ static bool gather_impatiently(struct flp_play *play, struct flp_worker *worker,
         return flp_play_starve(play, worker, NULL);
     }
     const struct flp_map_entry *alike = flp_map_find(&actor->turn_by_lanes, lanes | 1);
-    if (*turn > 1 && actor->turns.at[*turn].lanes != lanes)
+    if (actor->turns.at[*turn].lanes != lanes)
         *turn = alike ? (uint32_t)alike->index : actor->fullest_turn;
     return true;
 }

@@ -98,14 +98,8 @@ struct flp_input_lane {
     uint32_t depth;      /* one more than the greatest age in any reference to it */
     int64_t patience_ns; /* how long a join waits for it; FLP_UNKNOWN if it never gave up */
     int64_t stale_ns;    /* an item this far behind the others ends no wait; 0 if any does */
-    uint32_t first_turn, last_turn; /* of an impatient join that took from it */
+    bool is_one_off;     /* only the opening turns of an impatient join took from it */
 };
-
-/* Whether an impatient join waits for the lane at all: not before it began, or after it ended. */
-static inline bool flp_lane_is_in_use(const struct flp_input_lane *lane, uint32_t turn)
-{
-    return turn >= lane->first_turn && turn <= lane->last_turn;
-}
 
 struct flp_actor {
     uint32_t track;
@@ -119,11 +113,12 @@ struct flp_actor {
     uint32_t seam;               /* a turn from which it can go round again for more input */
     struct flp_map turn_by_lanes;
     uint32_t fullest_turn;
-    uint32_t stage;    /* with which it began to work on items, to call it by; or 0 */
-    uint32_t source;   /* that it gives birth for; 0 for none, FLP_NO_INDEX for several */
-    bool stateless;    /* each turn takes one item and needs no other, so any order will do */
-    bool joins;        /* a turn takes from several lanes */
-    bool is_impatient; /* and may go ahead without some */
+    uint32_t opening_turns; /* up to the last that took from a one-off lane */
+    uint32_t stage;         /* with which it began to work on items, to call it by; or 0 */
+    uint32_t source;        /* that it gives birth for; 0 for none, FLP_NO_INDEX for several */
+    bool stateless;         /* each turn takes one item and needs no other, so any order will do */
+    bool joins;             /* a turn takes from several lanes */
+    bool is_impatient;      /* and may go ahead without some */
     bool has_uneven_batches;
     double preempted; /* the share of its work's time off a core that it was waiting for one */
     int64_t unexplained_ns; /* in no span or wait although it had input, if that was its habit */
