@@ -62,11 +62,11 @@ class CriticalPath(Case):
 
     def test_a_step_lasts_until_its_kernels_have_run(self):
         steps = self.why(self.host_runs_ahead())["steps"]
-        self.assertEqual([(step["step_ns"] / MS, step["parts_ns"]["kernel"] / MS) for step in steps],
-                         [(11, 10), (10, 10), (10, 10)])
+        self.assertEqual([(step["step_ns"] / MS, step["parts_ns"]["kernel"] / MS)
+                          for step in steps], [(11, 10), (10, 10), (10, 10)])
 
     def test_steps_are_picked_by_name_number_or_time(self):
-        for flags in ["--step", "1"], ["--step", "ProfilerStep#1"], ["--from=5ms", "--to-time=25ms"]:
+        for flags in ["--step=1"], ["--step=ProfilerStep#1"], ["--from=5ms", "--to-time=25ms"]:
             steps = self.why(self.host_runs_ahead(), *flags)["steps"]
             self.assertEqual([step["step"] for step in steps], ["ProfilerStep#1"])
 
