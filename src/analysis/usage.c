@@ -27,11 +27,16 @@ static enum flp_use use_of_wait(uint32_t reason)
     }
 }
 
+/* A thread tends to pass through its stages in the order in which it first met them. */
 static bool find_share(struct flp_usage *usage, uint32_t track, uint32_t stage)
 {
-    struct flp_share *share = flp_keyed_get(&usage->shares, flp_map_pair(track, stage));
+    size_t *next = &usage->tracks.at[track].next_share;
+    struct flp_share *share = *next < usage->shares.count ? &usage->shares.at[*next] : NULL;
+    if (!share || share->track != track || share->place != stage)
+        share = flp_keyed_get(&usage->shares, flp_map_pair(track, stage));
     if (!share)
         return false;
+    *next = (size_t)(share - usage->shares.at) + 1;
     share->track = track;
     share->place = stage;
     usage->stages.at[stage].recent_track = track + 1;

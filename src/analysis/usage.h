@@ -32,6 +32,7 @@ struct flp_track_usage {
     uint64_t era;
     uint64_t ns[FLP_USES];
     uint64_t async_open; /* of those that it began */
+    size_t next_share;   /* a guess, which saves a lookup where threads share stages */
     int64_t ended;       /* 0 until it does */
     bool handles_items, gives_birth;
 };

@@ -3,6 +3,7 @@
 #include "analysis/live/draft.h"
 #include "analysis/live/passages.h"
 #include "analysis/live/sweep.h"
+#include "model/gpu.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -116,11 +117,15 @@ static bool copy_gpus(struct flp_snapshot *out, const struct flp_live *live)
     return true;
 }
 
+/* Not the GPUs' own: their last values would outlive a device that is lost. */
 static bool copy_counters(struct flp_draft *draft, const struct flp_summarizer *summarizer)
 {
     for (size_t i = 0; i < summarizer->counters.count; i++) {
         const struct flp_counter_row *row = &summarizer->counters.at[i];
-        if (row->samples == 0)
+        uint32_t gpu;
+        enum flp_gpu_figure figure;
+        if (row->samples == 0 ||
+            flp_gpu_counter_parse(summarizer->catalog->names.at[row->key].name, &gpu, &figure))
             continue;
         struct flp_counter_row *copy = flp_array_push(&draft->out->summary.counters);
         if (!copy)
