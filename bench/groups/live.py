@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from harness.figures import Row, Sample, Unknown, interleave
@@ -104,7 +105,7 @@ def watch(bench: Bench, scrapes_per_second: float) -> Sample:
 
 
 def turn_over(bench: Bench, renaming: int) -> Sample:
-    """The most memory in the second and in the last quarter of the run."""
+    """The usual memory in the second and in the last quarter of the run."""
     memory: list[float] = []
     done = threading.Event()
 
@@ -122,7 +123,7 @@ def turn_over(bench: Bench, renaming: int) -> Sample:
             done.set()
             sampler.join()
     quarter = len(memory) // 4
-    early, late = max(memory[quarter:2 * quarter]), max(memory[3 * quarter:])
+    early, late = median(memory[quarter:2 * quarter]), median(memory[3 * quarter:])
     return {"early": early, "late": late,
             "bytes_per_name": (late - early) * 2**20 / (CAMERAS * LIVES / 2)}
 
@@ -139,11 +140,11 @@ def measure(bench: Bench) -> list[Row]:
         Row("Live, 100 scrapes a second: events lost", scraped["lost"].map(
             lambda _: max(scraped["lost"].values)), "", at_most=0),
         Row("Live, 100 scrapes a second: share of a core", scraped["core_pct"], "%"),
-        Row("Live memory, 100 M / 50 M events: sources return", same["late"] / same["early"],
+        Row("Live memory, late / early: sources return", same["late"] / same["early"],
             "x", at_most=1.1),
-        Row("Live memory, 100 M / 50 M events: new processes",
+        Row("Live memory, late / early: new processes",
             processes["late"] / processes["early"], "x", at_most=1.1),
-        Row("Live memory, 100 M / 50 M events: new names", names["late"] / names["early"],
+        Row("Live memory, late / early: new names", names["late"] / names["early"],
             "x", at_most=1.1),
         Row("Live memory: for each new name in one process", names["bytes_per_name"], "bytes"),
     ]

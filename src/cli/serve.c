@@ -8,8 +8,10 @@ static int serve(struct cli_session *session, struct cli_live *live)
     int result = cli_session_open(session, NULL);
     if (result == CLI_GO_ON)
         result = cli_live_open(live, session);
-    if (result == CLI_GO_ON)
+    if (result == CLI_GO_ON) {
+        flp_collector_allow_long_rounds(session->capture.collector);
         result = cli_session_start(session);
+    }
     while (result == CLI_GO_ON && cli_session_round(session))
         continue;
     cli_live_close(live);

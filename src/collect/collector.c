@@ -12,6 +12,10 @@
  * blocks, which have their pages and are still cached. */
 #define FLOOD_EVENTS_PER_US 4
 #define FLOOD_ROUND_NS (1 * FLP_MS)
+/* A trickle costs most in waking up to cold caches. The default pool holds four such rounds of
+ * 10 M spans a second, should a flood begin. */
+#define TRICKLE_EVENTS_PER_US 1
+#define TRICKLE_ROUND_NS (50 * FLP_MS)
 
 struct flp_collector {
     struct flp_catalog *catalog;
@@ -22,7 +26,7 @@ struct flp_collector {
     struct flp_batch batch;
     struct flp_collector_counts counts;
     uint64_t rounds, events_before_round, names_refused;
-    bool last_round;
+    bool last_round, allows_long_rounds;
     struct flp_meter_sink *meter_sink;
     int64_t meters_read; /* when; 0 if never */
 };
@@ -274,14 +278,36 @@ enum flp_status flp_collector_drain(struct flp_collector *collector, struct flp_
                             : status;
 }
 
-int64_t flp_collector_rest_ns(const struct flp_collector *collector)
+void flp_collector_allow_long_rounds(struct flp_collector *collector)
+{
+    collector->allows_long_rounds = true;
+}
+
+static bool has_roomy_pools(const struct flp_collector *collector)
+{
+    for (size_t i = 0; i < collector->producers.count; i++)
+        if (collector->producers.at[i].block_count < FLP_POOL_DEFAULT_BYTES / FLP_BLOCK_BYTES)
+            return false;
+    return collector->producers.count > 0;
+}
+
+static int64_t round_ns(const struct flp_collector *collector)
 {
     const struct flp_clock *clock = &collector->clock;
     const int64_t events = (int64_t)(collector->counts.events - collector->events_before_round);
-    const bool flooded =
-        events * FLP_US > (clock->latest.time - clock->earlier.time) * FLOOD_EVENTS_PER_US;
-    const int64_t spent = flp_clock_ns(CLOCK_MONOTONIC) - clock->latest.time;
-    return FLP_MAX((flooded ? FLOOD_ROUND_NS : FLP_ROUND_NS) - spent, 0);
+    const int64_t ns = clock->latest.time - clock->earlier.time;
+    if (events * FLP_US > ns * FLOOD_EVENTS_PER_US)
+        return FLOOD_ROUND_NS;
+    const bool trickles = events * FLP_US < ns * TRICKLE_EVENTS_PER_US;
+    return collector->allows_long_rounds && trickles && has_roomy_pools(collector)
+               ? TRICKLE_ROUND_NS
+               : FLP_ROUND_NS;
+}
+
+int64_t flp_collector_rest_ns(const struct flp_collector *collector)
+{
+    const int64_t spent = flp_clock_ns(CLOCK_MONOTONIC) - collector->clock.latest.time;
+    return FLP_MAX(round_ns(collector) - spent, 0);
 }
 
 struct flp_collector_counts flp_collector_counts(const struct flp_collector *collector)

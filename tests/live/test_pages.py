@@ -151,7 +151,8 @@ class DeepStream(Replays):
         self.assertEqual(sample(found, "latency_metrics", app_name="ds", source_id="9",
                                 metric_name="stream_latency_ms", sensor_id="yard",
                                 sensor_name="yard"), 144)
-        self.assertEqual(sample(found, "stream_count", app_name="ds", metric_name="stream_count"), 3)
+        self.assertEqual(sample(found, "stream_count", app_name="ds", metric_name="stream_count"),
+                         3)
 
     def test_a_model_on_a_device(self):
         trace = Trace()
@@ -159,7 +160,8 @@ class DeepStream(Replays):
         for time in range(0, 9000, 50):
             item = trace.item()
             trace.thread("a").born(time, "gate", item).emit(time, "async_begin", "yolo", item, item)
-            trace.thread("b").done(time + 170, "end", item).emit(time + 170, "async_end", value=item)
+            trace.thread("b").done(time + 170, "end", item)
+            trace.thread("b").emit(time + 170, "async_end", value=item)
         model, = self.live(trace, 8000)["models"]
         self.assertEqual((model["name"], model["fps"], model["sources"][0]["latency_p50_ns"]),
                          ("yolo", 20, 170e6))

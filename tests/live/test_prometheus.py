@@ -63,7 +63,8 @@ class Scraping(Replays):
         first = Server(self, *cameras("gate", 50, 1, 'a "yard"\n', 25, 4), env=STANDIN_GPU)
         second = Server(self, *cameras("dock", 10, 200))  # it manages only 5 fps
         self.start_prometheus(first, second)
-        wait_until(lambda: self.query("count(count_over_time(up[1m]) > 10)") == {None: 2}, "scrapes")
+        wait_until(lambda: self.query("count(count_over_time(up[1m]) > 10)") == {None: 2},
+                   "scrapes")
         self.assertEqual(self.query("min(min_over_time(up[1m]))"), {None: 1})
 
         rates = self.query(f"rate(flowprof_path_items_total[{RANGE}])", "source")
