@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from groups import (analysis, chakra, gstreamer, live, meters, pytorch, rate, size, spans, trace_event,
-                    whatif)
+from groups import (analysis, chakra, gstreamer, live, meters, pytorch, rate, size, spans,
+                    trace_event, whatif)
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench
