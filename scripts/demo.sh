@@ -25,3 +25,6 @@ echo "\$ flowprof record -o $trace -- gst-launch-1.0 -q $pipeline"
 echo
 echo "\$ flowprof why $trace"
 "$build/bin/flowprof" why "$trace"
+echo
+echo "\$ flowprof whatif $trace --speedup detect=2"
+"$build/bin/flowprof" whatif "$trace" --speedup detect=2

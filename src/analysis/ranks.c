@@ -154,8 +154,10 @@ static uint64_t kind_of_traffic(const struct flp_meeting_row *row)
 {
     const uint64_t fields[] = { row->exchange->operation, row->exchange->group,
                                 row->meeting->expected, (uint64_t)row->bytes };
-    return flp_hash(FLP_HASH_SEED, (struct flp_bytes){ (const uint8_t *)fields, sizeof fields }) |
-           1;
+    uint64_t key = 0;
+    for (size_t i = 0; i < FLP_COUNT(fields); i++)
+        key = ((key ^ key >> 29) + fields[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return key ? key : 1;
 }
 
 static int by_time(const void *left, const void *right)
