@@ -22,7 +22,7 @@ static char *escape(char *to, const char *text)
         const uint32_t code = flp_text_next(&text);
         if (code == '"' || code == '\\' || code == '\n') {
             *to++ = '\\';
-            *to++ = code == '\n' ? 'n' : *start;
+            *to++ = (char)(code == '\n' ? 'n' : code);
         } else if (text - start == 1 && (code < ' ' || code > '~')) {
             to += sprintf(to, "\\\\x%02x", (unsigned char)*start);
         } else {

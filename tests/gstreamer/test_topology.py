@@ -51,7 +51,8 @@ class Topology(Case):
                     f"{camera(20)} ! {X264} tune=zerolatency ! h264parse ! {muxer} name=mux "
                     "! fakesink name=end audiotestsrc name=mic is-live=true num-buffers=28 "
                     "! audioconvert ! avenc_aac ! aacparse ! mux.")
-                self.assertEqual(run.path()["items"], 20)
+                # A last input is placed by a later output, or by an EOS that may come after it.
+                self.assertBetween(run.path()["items"], 19, 20)
                 self.assertBetween(run.path("mic")["items"], 26, 28)
                 self.assertEqual(run.drops(), {})
                 self.assertMs(run.path()["latency_p50_ns"], 0, 120)
