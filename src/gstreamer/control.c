@@ -76,8 +76,7 @@ void event_begin(GstPad *pad, GstEvent *event, int64_t now)
     const bool handled = inlet && inlet->element->traits.role != ROLE_GHOST && takes_time(type);
     struct thread *thread = thread_get();
     /* Outside any span the stretch runs on, to be told in one piece at the next push. */
-    const bool cuts_stretch =
-        handled || (thread->depth > 0 && thread_top(thread)->record != CALL_SILENT);
+    const bool cuts_stretch = handled || thread_has_time_to_tell(thread, now);
     if (cuts_stretch)
         thread_end_stretch(thread, now);
     struct call *call = thread_open_call(thread, pad, CARGO_EVENT, now);

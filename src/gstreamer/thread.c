@@ -98,6 +98,12 @@ static bool was_held_up(const struct thread *thread, const struct call *call, in
     return now - MAX(thread->since, call->began) > LONGEST_MINOR_EVENT;
 }
 
+bool thread_has_time_to_tell(struct thread *thread, int64_t now)
+{
+    const struct call *call = thread_top(thread);
+    return call && (call->record != CALL_SILENT || was_held_up(thread, call, now));
+}
+
 static int64_t time_waited(struct thread *thread, const struct call *call, int64_t now)
 {
     if (call->record != CALL_SILENT)

@@ -125,6 +125,9 @@ void thread_start_stretch(struct thread *thread, int64_t now);
 /* Accounts for the stretch of the innermost call, if there is one. */
 void thread_end_stretch(struct thread *thread, int64_t now);
 
+/* Whether it is in a span, or has been held up in a call that has none. */
+bool thread_has_time_to_tell(struct thread *thread, int64_t now);
+
 /* How much of this stretch was spent off the CPU. */
 int64_t thread_slept(struct thread *thread, int64_t now);
 
