@@ -44,7 +44,7 @@ static void tell_of_cores(struct flp_caveats *caveats, const struct flp_doubts *
         flp_caveat(
             caveats,
             "The CPU %s saturated. Latency then depends on where the kernel puts each thread, "
-            "and differs from run to run; the rate is more certain.",
+            "and may be much higher than this; the rate may be somewhat lower.",
             !doubts->would_saturate ? "was"
             : doubts->was_saturated ? "is"
                                     : "would be");
