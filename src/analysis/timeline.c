@@ -99,7 +99,7 @@ void flp_timelines_clear(struct flp_timelines *timelines)
 
 void flp_timelines_free(struct flp_timelines *timelines)
 {
-    flp_timelines_clear(timelines);
+    flp_timelines_trim(timelines, INT64_MAX);
     free(timelines->tracks.at);
     free(timelines->stages.at);
     free(timelines->takers.at);

@@ -4,19 +4,6 @@
 
 #include <stdlib.h>
 
-/* Unlike an array's usual growth, it leaves the new room untouched, and so costs no pages. */
-bool flp_actor_make_room(struct flp_actor *actor)
-{
-    const size_t capacity = FLP_MAX(2 * actor->ops.capacity, 16);
-    struct flp_op *ops =
-        capacity < FLP_NO_INDEX ? reallocarray(actor->ops.at, capacity, sizeof *ops) : NULL;
-    if (ops) {
-        actor->ops.at = ops;
-        actor->ops.capacity = capacity;
-    }
-    return ops != NULL;
-}
-
 void flp_pen_open_turn(const struct flp_pen *pen)
 {
     struct flp_turn *turn = &pen->actor->turns.at[pen->actor->turns.count - 1];

@@ -100,16 +100,13 @@ struct flp_pen {
     int64_t now;
 };
 
-/* Fails for want of memory, or if ops could no longer be numbered. */
-bool flp_actor_make_room(struct flp_actor *actor);
-
 static inline void flp_pen_write(const struct flp_pen *pen, struct flp_op op)
 {
-    struct flp_actor *actor = pen->actor;
-    if (FLP_LIKELY(actor->ops.count < actor->ops.capacity) || flp_actor_make_room(actor))
-        actor->ops.at[actor->ops.count++] = op;
-    else
-        pen->scribe->failed = true;
+    struct flp_op *slot =
+        pen->actor->ops.count < FLP_NO_INDEX ? flp_array_push_raw(&pen->actor->ops) : NULL;
+    if (slot)
+        *slot = op;
+    pen->scribe->failed |= !slot;
 }
 
 /* The last of the array is the one after it, which has to be there for the sums of held items. */
