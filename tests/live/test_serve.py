@@ -183,7 +183,8 @@ class GStreamer(Case):
             env={"GST_REGISTRY": str(BUILD / "gst-registry.bin")})
         self.addCleanup(server.process.wait)
         self.addCleanup(server.process.terminate)
-        self.assertBetween(source(server.settled(), "gate")["delivered_fps"], 20, 40)
+        # The muxer waits 50 ms for the slower camera, so a batch leaves 20 times a second.
+        self.assertBetween(source(server.settled(), "gate")["delivered_fps"], 13, 27)
         stream, = server.json("/api/v1/model/status?source_id=3")["model-status"]["streams"]
         self.assertEqual((stream["camera_id"], stream["model"]["name"]), ("yard", "cars"))
         self.assertBetween(stream["model"]["fps"], 6, 14)
