@@ -1,5 +1,7 @@
 #include "analysis/clocks.h"
 
+#include "analysis/figures.h"
+
 #include <stdlib.h>
 
 struct surveyed_rank {
@@ -78,14 +80,9 @@ static bool read_meeting(struct survey *survey, const struct flp_meeting *meetin
     return true;
 }
 
-static int compare_readings(const void *left, const void *right)
-{
-    return FLP_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static int64_t median(int64_t *values, size_t count)
 {
-    flp_sort(values, count, sizeof *values, compare_readings);
+    flp_sort(values, count, sizeof *values, flp_compare_ns);
     return values[(count - 1) / 2];
 }
 

@@ -16,6 +16,12 @@ static inline double flp_ratio(uint64_t part, uint64_t whole)
     return whole ? (double)part / (double)whole : (double)NAN;
 }
 
+/* For sorting times or lengths. */
+static inline int flp_compare_ns(const void *left, const void *right)
+{
+    return FLP_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
 struct flp_spread {
     int64_t mean, p50, p99, max;
 };

@@ -30,14 +30,7 @@ static int answer(struct cli_traces *traces)
 
 static int run(const struct cli_command *self, char **argv)
 {
-    struct cli_traces traces;
-    int result = cli_traces_init(&traces);
-    if (result == CLI_GO_ON)
-        result = cli_traces_parse(&traces, self, NULL, argv);
-    if (result == CLI_GO_ON)
-        result = answer(&traces);
-    cli_traces_free(&traces);
-    return result;
+    return cli_traces_run(self, argv, answer);
 }
 
 const struct cli_command cli_resources = {

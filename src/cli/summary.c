@@ -41,16 +41,14 @@ int cli_summarize_files(const struct cli_words *paths, FILE *out)
     return result;
 }
 
+static int answer(struct cli_traces *traces)
+{
+    return summarize(traces, stdout);
+}
+
 static int run(const struct cli_command *self, char **argv)
 {
-    struct cli_traces traces;
-    int result = cli_traces_init(&traces);
-    if (result == CLI_GO_ON)
-        result = cli_traces_parse(&traces, self, NULL, argv);
-    if (result == CLI_GO_ON)
-        result = summarize(&traces, stdout);
-    cli_traces_free(&traces);
-    return result;
+    return cli_traces_run(self, argv, answer);
 }
 
 const struct cli_command cli_summary = {

@@ -243,3 +243,16 @@ void cli_traces_free(struct cli_traces *traces)
     flp_labels_free(&traces->view.labels);
     flp_catalog_free(&traces->catalog);
 }
+
+int cli_traces_run(const struct cli_command *command, char **argv,
+                   int (*answer)(struct cli_traces *traces))
+{
+    struct cli_traces traces;
+    int result = cli_traces_init(&traces);
+    if (result == CLI_GO_ON)
+        result = cli_traces_parse(&traces, command, NULL, argv);
+    if (result == CLI_GO_ON)
+        result = answer(&traces);
+    cli_traces_free(&traces);
+    return result;
+}

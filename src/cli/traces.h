@@ -37,4 +37,8 @@ int cli_traces_finish(const struct cli_traces *traces, const struct flp_page *pa
 
 void cli_traces_free(struct cli_traces *traces);
 
+/* All of a command that has no flags of its own: parses, lets it answer, and frees. */
+int cli_traces_run(const struct cli_command *command, char **argv,
+                   int (*answer)(struct cli_traces *traces));
+
 #endif

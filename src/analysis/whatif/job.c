@@ -23,14 +23,9 @@ static int64_t duration_of(const struct flp_world *world)
     return end;
 }
 
-static int compare_lengths(const void *left, const void *right)
-{
-    return FLP_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static struct flp_path_row path_of(int64_t *lengths, size_t count, size_t steps)
 {
-    flp_sort(lengths, count, sizeof *lengths, compare_lengths);
+    flp_sort(lengths, count, sizeof *lengths, flp_compare_ns);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += (double)lengths[i];

@@ -1,6 +1,8 @@
 /* Whether a join goes ahead without some of its inputs, as a live mixer does, and when. */
 #include "analysis/whatif/scribe.h"
 
+#include "analysis/figures.h"
+
 #include <stdlib.h>
 
 /* A join goes ahead without an input if it did so this often, in number and in share. */
@@ -66,11 +68,6 @@ static int64_t start_of_wait(const struct flp_actor *actor, uint32_t turn, struc
     return last_needed == FLP_UNKNOWN ? first : last_needed;
 }
 
-static int compare_waits(const void *left, const void *right)
-{
-    return FLP_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static bool time_patience(struct flp_actor *actor, struct attendance *lanes)
 {
     for (uint32_t turn = 1; turn < actor->epilogue; turn++) {
@@ -86,7 +83,7 @@ static bool time_patience(struct flp_actor *actor, struct attendance *lanes)
         }
     }
     for (size_t i = 1; i < actor->lanes.count; i++) {
-        flp_array_sort(&lanes[i].waits, compare_waits);
+        flp_array_sort(&lanes[i].waits, flp_compare_ns);
         if (lanes[i].waits.count)
             actor->lanes.at[i].patience_ns = lanes[i].waits.at[lanes[i].waits.count / 2];
     }
