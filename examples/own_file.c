@@ -22,13 +22,13 @@ static void load_assets(void)
 
 int main(int argc, char **argv)
 {
-    struct flp_recording *recording;
+    struct flp_collection *collection;
     struct flp_error error;
     enum flp_status status =
-        flp_collect_start(&recording, argc > 1 ? argv[1] : "run.flowprof", NULL, &error);
+        flp_collect_start(&collection, argc > 1 ? argv[1] : "run.flowprof", NULL, &error);
     if (status == FLP_OK) {
         load_assets();
-        status = flp_collect_stop(recording, &error);
+        status = flp_collect_stop(collection, &error);
     }
     if (status != FLP_OK)
         fprintf(stderr, "%s\n", error.message);

@@ -2,6 +2,7 @@
 #ifndef FLOWPROF_ERROR_H
 #define FLOWPROF_ERROR_H
 
+/* An open list: later releases add values. */
 enum flp_status {
     FLP_OK = 0,
     FLP_ERR_ARGUMENT = 1,    /* the caller asked for something that makes no sense */
@@ -14,6 +15,7 @@ enum flp_status {
     FLP_ERR_BUSY = 8         /* another collector holds the process */
 };
 
+/* The caller's. It never grows. */
 struct flp_error {
     char message[512]; /* one line, set whenever the status is not FLP_OK */
 };

@@ -4,13 +4,14 @@
  *   Threads:   any, concurrently; not in a signal handler.
  *   Cost:      a load and a branch while nothing records. Otherwise no lock and no allocation.
  *   Overload:  with the pool full an event is dropped, and the recording counts the drop.
- *   Ownership: text is copied before the call returns. errno is preserved.
+ *   Ownership: text and options are copied before the call returns. errno is preserved.
  *
- * Define FLOWPROF_DISABLE to compile every call out; the library is then not needed. */
+ * Define FLOWPROF_DISABLE to compile every call out; the library is then not needed.
+ * For C++, <flowprof/flowprof.hpp> adds scope guards. */
 #ifndef FLOWPROF_FLOWPROF_H
 #define FLOWPROF_FLOWPROF_H
 
-#include <flowprof/export.h>
+#include <flowprof/common.h>
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -59,7 +60,8 @@ enum flp_drop_reason {
 
 enum flp_full_policy { FLP_FULL_BLOCKS = 0, FLP_FULL_DROPS_OLDEST = 1, FLP_FULL_DROPS_NEWEST = 2 };
 
-/* Option structs only grow. Set `size` to the struct's sizeof; zero selects a field's default. */
+/* Option structs only grow. Set `size` to the struct's sizeof, or all its options are ignored.
+ * Zero selects a field's default. */
 struct flp_stage_opts {
     uint64_t size;
     const char *scope; /* where it lives, as "pipeline/bin"; shown only to tell namesakes apart */
@@ -77,6 +79,9 @@ struct flp_stream_opts {
     uint32_t back_edge; /* nonzero if it feeds results back upstream */
 };
 
+/* The FLOWPROF_VERSION_NUMBER of the library that is loaded; 0 under FLOWPROF_DISABLE. */
+static inline uint32_t flp_version(void);
+
 /* True while a collector is listening. Use it to skip work done only for the profiler's sake. */
 static inline bool flp_recording(void);
 
@@ -90,7 +95,8 @@ static inline flp_stage flp_declare_source(const char *name, const struct flp_st
 static inline flp_stream flp_declare_stream(const char *name, const struct flp_stream_opts *opts);
 static inline flp_key flp_declare_key(const char *name);
 
-/* Describe the whole run. A later value replaces an earlier one; values are cut at 65535 bytes. */
+/* Describe the whole run. A later value replaces an earlier one; values are cut at 65535 bytes.
+ * Keys that begin with "flowprof." are ignored, and passwords are masked. */
 static inline void flp_metadata(const char *key, const char *value);
 
 /* ---- Items ----
@@ -132,7 +138,8 @@ static inline void flp_release(flp_item item);
 
 /* ---- Spans ---- */
 
-/* `stage` starts work on `item` (or 0) now; flp_end() on this thread closes the span. They nest. */
+/* `stage` starts work on `item` (or 0) now; flp_end() on this thread closes the span. They nest.
+ * Recording may begin inside a span, so an end without a beginning is ignored. */
 static inline void flp_begin(flp_stage stage, flp_item item);
 static inline void flp_begin_kind(flp_stage stage, flp_item item, enum flp_span_kind kind);
 static inline void flp_end(void);

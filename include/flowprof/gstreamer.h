@@ -34,6 +34,7 @@ FLP_API flp_item flp_tracer_item(GstBuffer *buffer);
 FLP_API flp_item flp_tracer_take(GstElement *appsink, GstBuffer *buffer);
 FLP_API void flp_tracer_give(GstElement *appsrc, GstBuffer *buffer, flp_item item);
 
+/* The struct never changes: a later release would offer another, under a new name. */
 #define FLP_TRACER_TYPE "FlowprofTracer"
 #define FLP_TRACER_CALLS "flowprof-calls-1"
 
@@ -46,8 +47,10 @@ struct flp_tracer_calls {
 static inline const struct flp_tracer_calls *flp_tracer_find(void)
 {
     const GType type = flp_recording() ? g_type_from_name(FLP_TRACER_TYPE) : 0;
-    const void *calls = type ? g_type_get_qdata(type, g_quark_try_string(FLP_TRACER_CALLS)) : NULL;
-    return (const struct flp_tracer_calls *)calls;
+    if (!type)
+        return FLP_NULL;
+    const void *calls = g_type_get_qdata(type, g_quark_try_string(FLP_TRACER_CALLS));
+    return FLP_CAST(const struct flp_tracer_calls *, calls);
 }
 
 static inline flp_item flp_gst_item(GstBuffer *buffer)

@@ -1,5 +1,9 @@
 /* The bodies of <flowprof/flowprof.h>: each tests the switch and calls into the library.
- * Bindings for other languages call the flp_record_ functions, which have the same contracts. */
+ *
+ * This is the ABI, which only bindings for other languages need. Each flp_NAME() is exported, with
+ * the same contract, as flp_record_NAME() by libflowprof or flp_trace_NAME() by libflowprof-trace.
+ * One that fills a struct also takes its size, and leaves the fields that it does not know alone;
+ * the caller has set those to unknown. */
 #ifndef FLOWPROF_INLINE_H
 #define FLOWPROF_INLINE_H
 
@@ -9,17 +13,14 @@
 extern "C" {
 #endif
 
-/* Points into the control page, where a collector turns recording on and off. */
+/* Points to a word that is not 0 while a collector listens. A fork changes the pointer. */
 FLP_API extern const volatile uint32_t *flp_switch;
 
 #if defined(FLOWPROF_DISABLE)
-#define FLP_COMPILED_IN 0
 #define FLP_ON 0
 #elif defined(__GNUC__)
-#define FLP_COMPILED_IN 1
 #define FLP_ON (__atomic_load_n(flp_switch, __ATOMIC_RELAXED) != 0)
 #else
-#define FLP_COMPILED_IN 1
 #define FLP_ON (*flp_switch != 0)
 #endif
 
@@ -30,10 +31,11 @@ FLP_API extern const volatile uint32_t *flp_switch;
 #define FLP_HOT_API FLP_API
 #endif
 
-FLP_API flp_stage flp_record_stage(const char *name, const struct flp_stage_opts *opts);
-FLP_API flp_stage flp_record_source(const char *name, const struct flp_stage_opts *opts);
-FLP_API flp_stream flp_record_stream(const char *name, const struct flp_stream_opts *opts);
-FLP_API flp_key flp_record_key(const char *name);
+FLP_API uint32_t flp_record_version(void);
+FLP_API flp_stage flp_record_declare_stage(const char *name, const struct flp_stage_opts *opts);
+FLP_API flp_stage flp_record_declare_source(const char *name, const struct flp_stage_opts *opts);
+FLP_API flp_stream flp_record_declare_stream(const char *name, const struct flp_stream_opts *opts);
+FLP_API flp_key flp_record_declare_key(const char *name);
 FLP_API void flp_record_metadata(const char *key, const char *value);
 FLP_API flp_item flp_record_born(flp_stage source);
 FLP_API flp_item flp_record_born_due(flp_stage source, int64_t due_ns);
@@ -59,6 +61,11 @@ FLP_API void flp_record_attribute_text(flp_key key, const char *value);
 FLP_API void flp_record_counter(flp_key counter, double value);
 FLP_API void flp_record_sample_cpu(void);
 
+static inline uint32_t flp_version(void)
+{
+    return FLP_COMPILED_IN ? flp_record_version() : 0;
+}
+
 static inline bool flp_recording(void)
 {
     return FLP_ON;
@@ -66,22 +73,22 @@ static inline bool flp_recording(void)
 
 static inline flp_stage flp_declare_stage(const char *name, const struct flp_stage_opts *opts)
 {
-    return FLP_COMPILED_IN ? flp_record_stage(name, opts) : 0;
+    return FLP_COMPILED_IN ? flp_record_declare_stage(name, opts) : 0;
 }
 
 static inline flp_stage flp_declare_source(const char *name, const struct flp_stage_opts *opts)
 {
-    return FLP_COMPILED_IN ? flp_record_source(name, opts) : 0;
+    return FLP_COMPILED_IN ? flp_record_declare_source(name, opts) : 0;
 }
 
 static inline flp_stream flp_declare_stream(const char *name, const struct flp_stream_opts *opts)
 {
-    return FLP_COMPILED_IN ? flp_record_stream(name, opts) : 0;
+    return FLP_COMPILED_IN ? flp_record_declare_stream(name, opts) : 0;
 }
 
 static inline flp_key flp_declare_key(const char *name)
 {
-    return FLP_COMPILED_IN ? flp_record_key(name) : 0;
+    return FLP_COMPILED_IN ? flp_record_declare_key(name) : 0;
 }
 
 static inline void flp_metadata(const char *key, const char *value)

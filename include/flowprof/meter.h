@@ -13,7 +13,6 @@
 #define FLOWPROF_METER_H
 
 #include <flowprof/flowprof.h>
-#include <flowprof/unknown.h>
 
 #include <math.h>
 
@@ -21,7 +20,7 @@
 extern "C" {
 #endif
 
-#define FLP_NOW INT64_C(-1)
+#define FLP_NOW (-INT64_C(1))
 #define FLP_METER_SOURCES 4096     /* ids from here up count for the model, and as overflow */
 #define FLP_ALL_SOURCES UINT32_MAX /* the model as a whole, for reading and clearing */
 #define FLP_NO_BATCH UINT64_MAX
@@ -41,7 +40,8 @@ enum flp_meter_state {
     FLP_METER_STALLED = 3 /* there were frames once, but none in this window */
 };
 
-/* The figures of one window. What is not known is FLP_UNKNOWN, and NAN for `fps`; never zero. */
+/* The figures of one window. What is not known is FLP_UNKNOWN, and NAN for `fps`; never zero.
+ * The struct only grows. */
 struct flp_meter_reading {
     enum flp_meter_state state;
     double fps;
@@ -88,14 +88,15 @@ static inline void flp_meter_clear(flp_meter meter, uint32_t source);
 
 /* ---- The counter underneath ----
  * Both structs start zeroed, belong to the caller and hold no pointers, so a counter may lie in
- * memory that processes share. It has one writer, and any number of readers with a cursor each. */
+ * memory that processes on the same release share. It has one writer, and any number of readers
+ * with a cursor each. The sizes never change, and include room to spare. */
 
 struct flp_frame_counter {
-    uint64_t opaque[1128];
+    uint64_t opaque[1280];
 };
 
 struct flp_frame_cursor {
-    uint64_t opaque[1160];
+    uint64_t opaque[1280];
 };
 
 /* As flp_meter_add(). */
@@ -110,7 +111,7 @@ flp_frame_counter_read(const struct flp_frame_counter *counter, struct flp_frame
 
 /* ---- The bodies, as in <flowprof/inline.h> ---- */
 
-FLP_API flp_meter flp_record_meter(const char *model, const struct flp_meter_opts *opts);
+FLP_API flp_meter flp_record_declare_meter(const char *model, const struct flp_meter_opts *opts);
 FLP_HOT_API void flp_record_meter_in(flp_meter meter, uint64_t batch, int64_t now_ns);
 FLP_HOT_API void flp_record_meter_out(flp_meter meter, uint64_t batch, uint32_t source,
                                       int64_t now_ns);
@@ -131,7 +132,7 @@ static inline struct flp_meter_reading flp_meter_unknown(void)
 {
     struct flp_meter_reading none;
     none.state = FLP_METER_UNKNOWN;
-    none.fps = (double)NAN;
+    none.fps = FLP_CAST(double, NAN);
     none.frames = none.samples = none.total_frames = none.overflow_frames = 0;
     none.window_ns = none.end_ns = none.silent_ns = none.latency_mean_ns = FLP_UNKNOWN;
     none.latency_p50_ns = none.latency_p95_ns = FLP_UNKNOWN;
@@ -141,7 +142,7 @@ static inline struct flp_meter_reading flp_meter_unknown(void)
 
 static inline flp_meter flp_declare_meter(const char *model, const struct flp_meter_opts *opts)
 {
-    return FLP_COMPILED_IN ? flp_record_meter(model, opts) : 0;
+    return FLP_COMPILED_IN ? flp_record_declare_meter(model, opts) : 0;
 }
 
 static inline void flp_meter_in(flp_meter meter, uint64_t batch, int64_t now_ns)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import dataclasses
 import functools
+import math
 import os
 from ctypes import c_char, c_double, c_int64, c_size_t, c_uint32
 from typing import Callable
@@ -42,7 +43,7 @@ def _load() -> Callable[..., int]:
     folder = os.path.dirname(os.environ.get("FLOWPROF_LIBRARY", ""))
     for name in os.path.join(folder, _LIBRARY), _LIBRARY:
         try:
-            function = ctypes.CDLL(name).flp_collect_gpus  # slow, so it gives up the GIL
+            function = ctypes.CDLL(name).flp_trace_gpu_read  # slow, so it gives up the GIL
         except OSError:
             continue
         function.restype, function.argtypes = c_size_t, (ctypes.POINTER(_Gpu), c_size_t, c_size_t)
@@ -52,6 +53,7 @@ def _load() -> Callable[..., int]:
 
 def gpus() -> list[Gpu]:
     """This machine's GPUs, if any. It takes milliseconds: keep it off the frames' threads."""
-    found = (_Gpu * _MAX_GPUS)()
+    unknown = _Gpu(0, b"", b"", math.nan, math.nan, math.nan, _c.UNKNOWN, _c.UNKNOWN)
+    found = (_Gpu * _MAX_GPUS)(*[unknown] * _MAX_GPUS)
     count = _load()(found, _MAX_GPUS, ctypes.sizeof(_Gpu))
     return [Gpu(**_c.known_fields(gpu)) for gpu in found[:count]]

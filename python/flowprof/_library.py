@@ -42,8 +42,8 @@ class Reading(ctypes.Structure):
         return cls(fps=math.nan, **times)
 
 
-FrameCounter = c_uint64 * 1128
-FrameCursor = c_uint64 * 1160
+FrameCounter = c_uint64 * 1280
+FrameCursor = c_uint64 * 1280
 
 
 def utf8(text: str) -> bytes:
@@ -91,10 +91,10 @@ def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., int]:
     return bound
 
 
-stage = _bind("stage", c_uint32, c_char_p, ctypes.POINTER(StageOptions))
-source = _bind("source", c_uint32, c_char_p, ctypes.POINTER(StageOptions))
-stream = _bind("stream", c_uint32, c_char_p, ctypes.POINTER(StreamOptions))
-key = _bind("key", c_uint32, c_char_p)
+stage = _bind("declare_stage", c_uint32, c_char_p, ctypes.POINTER(StageOptions))
+source = _bind("declare_source", c_uint32, c_char_p, ctypes.POINTER(StageOptions))
+stream = _bind("declare_stream", c_uint32, c_char_p, ctypes.POINTER(StreamOptions))
+key = _bind("declare_key", c_uint32, c_char_p)
 metadata = _bind("metadata", None, c_char_p, c_char_p)
 born = _bind("born", c_uint64, c_uint32)
 born_due = _bind("born_due", c_uint64, c_uint32, c_int64)
@@ -118,7 +118,7 @@ counter = _bind("counter", None, c_uint32, c_double)
 worked = _bind("worked", None, c_uint32, c_uint64, c_uint64)
 waited = _bind("waited", None, c_int, c_uint32, c_uint64)
 sample_cpu = _bind("sample_cpu", None)
-meter = _bind("meter", c_uint32, c_char_p, ctypes.POINTER(MeterOptions))
+meter = _bind("declare_meter", c_uint32, c_char_p, ctypes.POINTER(MeterOptions))
 meter_in = _bind("meter_in", None, c_uint32, c_uint64, c_int64)
 meter_out = _bind("meter_out", None, c_uint32, c_uint64, c_uint32, c_int64)
 meter_add = _bind("meter_add", None, c_uint32, c_uint32, c_int64, c_int64)

@@ -2,7 +2,8 @@
 #ifndef FLP_ANALYSIS_FIGURES_H
 #define FLP_ANALYSIS_FIGURES_H
 
-#include "base/histogram.h"
+#include "model/digest.h"
+#include "model/times.h"
 
 #include <math.h>
 
@@ -11,30 +12,41 @@ static inline int64_t flp_figure(uint64_t value)
     return (int64_t)FLP_MIN(value, (uint64_t)INT64_MAX);
 }
 
+/* Unknown if there is nothing to divide by, or either has saturated. */
 static inline double flp_ratio(uint64_t part, uint64_t whole)
 {
-    return whole ? (double)part / (double)whole : (double)NAN;
-}
-
-/* For sorting times or lengths. */
-static inline int flp_compare_ns(const void *left, const void *right)
-{
-    return FLP_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+    return whole && FLP_MAX(part, whole) < UINT64_MAX ? (double)part / (double)whole : (double)NAN;
 }
 
 struct flp_spread {
     int64_t mean, p50, p99, max;
 };
 
+/* Unknown if there is nothing to divide by, or either has saturated. */
+static inline int64_t flp_mean(uint64_t sum, uint64_t count)
+{
+    if (count == 0 || FLP_MAX(sum, count) == UINT64_MAX)
+        return FLP_UNKNOWN;
+    const uint64_t rest = sum % count;
+    return flp_figure(sum / count + (rest >= count - rest)); /* to the nearest */
+}
+
+/* The same for a digest's sum of shares. */
+static inline double flp_mean_share(uint64_t sum, uint64_t runs)
+{
+    return flp_ratio(sum, runs) / FLP_DIGEST_WHOLE_SHARE;
+}
+
 static inline struct flp_spread flp_spread_of(const struct flp_histogram *histogram)
 {
-    if (histogram->count == 0)
-        return (struct flp_spread){ FLP_UNKNOWN, FLP_UNKNOWN, FLP_UNKNOWN, FLP_UNKNOWN };
+    const int64_t max = histogram->count ? flp_figure(histogram->max) : FLP_UNKNOWN;
+    if (histogram->count == 0 || histogram->count == UINT64_MAX)
+        return (struct flp_spread){ FLP_UNKNOWN, FLP_UNKNOWN, FLP_UNKNOWN, max };
     return (struct flp_spread){
-        flp_figure(histogram->sum / histogram->count),
+        flp_mean(histogram->sum, histogram->count),
         flp_figure(flp_histogram_percentile(histogram, 50)),
         flp_figure(flp_histogram_percentile(histogram, 99)),
-        flp_figure(histogram->max),
+        max,
     };
 }
 

@@ -5,19 +5,13 @@
 
 typedef const struct flp_resource_row *row_pointer;
 
-static void add_known(int64_t *sum, int64_t ns)
-{
-    if (ns != FLP_UNKNOWN)
-        *sum = *sum == FLP_UNKNOWN ? ns : flp_time_sum(*sum, ns);
-}
-
 /* For a sum that starts at zero, which is no answer once a step of unknown length is in it. */
 static void add_step_time(int64_t *sum, int64_t ns)
 {
     if (*sum == 0)
         *sum = ns;
     else
-        add_known(sum, ns);
+        flp_add_known(sum, ns);
 }
 
 /* A step may start before the one that handed over has quite returned. */
@@ -147,11 +141,11 @@ static bool total_types(struct flp_resources *out, row_pointer *rows)
         }
         type->resources++;
         type->failed += resource->success == FLP_NO;
-        add_known(&type->load_ns, rows[i]->load_ns);
-        add_known(&type->wait_ns, rows[i]->wait_ns);
-        add_known(&type->deploy_self_ns, rows[i]->deploy_self_ns);
+        flp_add_known(&type->load_ns, rows[i]->load_ns);
+        flp_add_known(&type->wait_ns, rows[i]->wait_ns);
+        flp_add_known(&type->deploy_self_ns, rows[i]->deploy_self_ns);
         if (rows[i]->deploy_total_ns != FLP_UNKNOWN && !is_inside(resource->deploy, counted)) {
-            add_known(&type->deploy_total_ns, rows[i]->deploy_total_ns);
+            flp_add_known(&type->deploy_total_ns, rows[i]->deploy_total_ns);
             counted = resource->deploy;
         }
     }
@@ -166,8 +160,8 @@ static struct flp_reload_row count_loads(const row_pointer *namesakes, size_t co
         const bool was_loaded =
             namesakes[i]->resource->load || namesakes[i]->load_ns != FLP_UNKNOWN;
         if (was_loaded && reload.loads++ > 0) {
-            add_known(&reload.again_ns, namesakes[i]->load_ns);
-            add_known(&reload.again_ns, namesakes[i]->deploy_self_ns);
+            flp_add_known(&reload.again_ns, namesakes[i]->load_ns);
+            flp_add_known(&reload.again_ns, namesakes[i]->deploy_self_ns);
         }
     }
     return reload;
@@ -218,16 +212,14 @@ static bool count_step(const struct flp_resource_log *log, struct flp_iteration_
     if (step->role == FLP_ROLE_DEPLOY) {
         row->deployments++;
         add_step_time(&row->deploy_ns, step->own_ns);
-        return true;
+    } else if (step->role == FLP_ROLE_LOAD) {
+        row->loads++;
+        add_step_time(&row->load_ns, step->own_ns);
+    } else {
+        row->stalls++;
+        add_step_time(&row->stall_ns, step->own_ns);
     }
-    const bool is_load = step->role == FLP_ROLE_LOAD;
-    row->loads += is_load;
-    row->stalls += !is_load;
-    add_step_time(is_load ? &row->load_ns : &row->stall_ns, step->own_ns);
-    struct flp_holdup *holdup = flp_array_push(&row->holdups);
-    if (holdup)
-        *holdup = (struct flp_holdup){ step, url_of(log, step) };
-    return holdup != NULL;
+    return flp_array_add(&row->holdups, (struct flp_holdup){ step, url_of(log, step) });
 }
 
 /* `rows` maps an iteration's address to its row's position plus one. */
@@ -243,7 +235,7 @@ static struct flp_iteration_row *row_for(struct flp_resources *out, struct flp_m
     entry->index = out->iterations.count;
     row->context = iteration;
     if (iteration && iteration->dependencies_ns > iteration->listed_ns)
-        row->cost_ns = iteration->dependencies_ns - iteration->listed_ns;
+        row->cost_ns = row->unlisted_ns = iteration->dependencies_ns - iteration->listed_ns;
     return row;
 }
 

@@ -24,7 +24,7 @@ struct flp_type_row {
     int64_t deploy_total_ns; /* a deployment inside one of the same type counts once */
 };
 
-/* A synchronous load or a stall on a main thread. */
+/* A synchronous load, a stall or a deployment on a main thread. */
 struct flp_holdup {
     const struct flp_context *context;
     const char *url;
@@ -34,7 +34,8 @@ struct flp_iteration_row {
     const struct flp_context *context; /* NULL for what happened outside any iteration */
     uint64_t loads, deployments, stalls;
     int64_t load_ns, deploy_ns, stall_ns;
-    int64_t cost_ns; /* all three, with any work that the trace states but has no spans for */
+    int64_t unlisted_ns; /* work that the trace states but has no spans for */
+    int64_t cost_ns;     /* all four */
     FLP_ARRAY(struct flp_holdup) holdups;
 };
 

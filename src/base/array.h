@@ -25,8 +25,13 @@
 #define flp_array_push(array)                                                                      \
     (flp_array_reserve(array, (array)->count + 1) ? &(array)->at[(array)->count++] : NULL)
 
-/* The same two for an array that may be huge. New room is not zeroed, so it costs no memory until
- * it is used. */
+/* Adds a value at the end. The value may be a compound literal. */
+#define flp_array_add(array, ...)                                                                  \
+    (flp_array_reserve(array, (array)->count + 1) &&                                               \
+     ((array)->at[(array)->count] = (__VA_ARGS__), ++(array)->count, true))
+
+/* Reserve and push for an array that may be huge. New room is not zeroed, so it costs no memory
+ * until it is used. */
 #define flp_array_reserve_raw(array, wanted)                                                       \
     (FLP_LIKELY((wanted) <= (array)->capacity) ||                                                  \
      flp_array_grow_raw(&(array)->at, &(array)->capacity, wanted, sizeof *(array)->at))

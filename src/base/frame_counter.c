@@ -91,7 +91,7 @@ static void take_buckets(const struct flp_counts *counts, struct flp_counts_book
 }
 
 void flp_counts_take(const struct flp_counts *counts, struct flp_counts_bookmark *bookmark,
-                     struct flp_gain *gain)
+                     struct flp_counts_gain *gain)
 {
     const struct totals totals = read_totals(counts);
     if (totals.samples < bookmark->samples || totals.unsampled < bookmark->unsampled)

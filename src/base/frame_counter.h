@@ -30,7 +30,7 @@ struct flp_counts_bookmark {
 };
 
 /* Traffic with room for any counter's latencies. */
-struct flp_gain {
+struct flp_counts_gain {
     struct flp_traffic traffic;
     uint64_t buckets[FLP_COUNTS_BUCKETS];
 };
@@ -49,6 +49,6 @@ int64_t flp_counts_first(const struct flp_counts *counts);
 /* Fills `gain` with what has been counted since the bookmark, which it moves on. The gain's `first`
  * is that of flp_counts_first(), if there is one. Safe whatever `counts` holds. */
 void flp_counts_take(const struct flp_counts *counts, struct flp_counts_bookmark *bookmark,
-                     struct flp_gain *gain);
+                     struct flp_counts_gain *gain);
 
 #endif

@@ -3,12 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUCKETS_PER_OCTAVE (1U << FLP_HISTOGRAM_PRECISION_BITS)
-
 bool flp_histogram_widen(struct flp_histogram *histogram, uint32_t bucket)
 {
-    uint32_t first = bucket - bucket % BUCKETS_PER_OCTAVE;
-    uint32_t end = first + BUCKETS_PER_OCTAVE;
+    uint32_t first = bucket - bucket % FLP_HISTOGRAM_OCTAVE;
+    uint32_t end = first + FLP_HISTOGRAM_OCTAVE;
     if (histogram->buckets) {
         first = FLP_MIN(first, histogram->first_bucket);
         end = FLP_MAX(end, histogram->first_bucket + histogram->bucket_count);
@@ -42,16 +40,42 @@ uint64_t flp_histogram_count_within(const struct flp_histogram *histogram, uint6
     return count;
 }
 
-bool flp_histogram_merge(struct flp_histogram *into, const struct flp_histogram *from)
+static bool make_room_for(struct flp_histogram *into, const struct flp_histogram *from)
 {
-    if (from->count == 0)
-        return true;
     const uint32_t ends[] = { flp_histogram_bucket(from->min), flp_histogram_bucket(from->max) };
-    for (size_t i = 0; i < FLP_COUNT(ends); i++)
+    for (size_t i = 0; from->count && i < FLP_COUNT(ends); i++)
         if (ends[i] - into->first_bucket >= into->bucket_count &&
             !flp_histogram_widen(into, ends[i]))
             return false;
+    return true;
+}
+
+bool flp_histogram_merge(struct flp_histogram *into, const struct flp_histogram *from)
+{
+    if (!make_room_for(into, from))
+        return false;
     flp_histogram_merge_within(into, from);
+    return true;
+}
+
+static void add_weighted(uint64_t *sum, uint64_t more, uint64_t weight)
+{
+    *sum = flp_add_saturating(*sum, flp_multiply_saturating(more, weight));
+}
+
+bool flp_histogram_merge_weighted(struct flp_histogram *into, const struct flp_histogram *from,
+                                  uint64_t weight)
+{
+    if (from->count == 0 || !make_room_for(into, from))
+        return from->count == 0;
+    const uint32_t last = flp_histogram_bucket(from->max);
+    for (uint32_t bucket = flp_histogram_bucket(from->min); bucket <= last; bucket++)
+        add_weighted(&into->buckets[bucket - into->first_bucket],
+                     from->buckets[bucket - from->first_bucket], weight);
+    into->min = FLP_MIN(into->min, from->min);
+    into->max = FLP_MAX(into->max, from->max);
+    add_weighted(&into->count, from->count, weight);
+    add_weighted(&into->sum, from->sum, weight);
     return true;
 }
 

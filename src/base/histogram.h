@@ -9,6 +9,8 @@
 
 /* 64 buckets per power of two put a bucket's middle within 1/128 of all its values. */
 #define FLP_HISTOGRAM_PRECISION_BITS 6
+#define FLP_HISTOGRAM_OCTAVE (1U << FLP_HISTOGRAM_PRECISION_BITS)
+#define FLP_HISTOGRAM_BUCKETS ((65U - FLP_HISTOGRAM_PRECISION_BITS) << FLP_HISTOGRAM_PRECISION_BITS)
 
 struct flp_histogram {
     uint64_t count, sum, min, max;
@@ -57,6 +59,9 @@ static inline bool flp_histogram_add(struct flp_histogram *histogram, uint64_t v
     return true;
 }
 
+/* The value that comes at this place, from 1, when all are sorted. Needs a count. */
+uint64_t flp_histogram_at_rank(const struct flp_histogram *histogram, uint64_t rank);
+
 /* The smallest value that at least `percent` of the values do not exceed. Needs a count. */
 uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigned percent);
 
@@ -66,7 +71,11 @@ uint64_t flp_histogram_count_within(const struct flp_histogram *histogram, uint6
 /* Fails only for want of memory. */
 bool flp_histogram_merge(struct flp_histogram *into, const struct flp_histogram *from);
 
-/* The same where `into` already has the buckets that it takes. */
+/* The same as doing so `weight` times. Counts saturate, and then give no percentile. */
+bool flp_histogram_merge_weighted(struct flp_histogram *into, const struct flp_histogram *from,
+                                  uint64_t weight);
+
+/* A plain merge where `into` already has the buckets that it takes. */
 void flp_histogram_merge_within(struct flp_histogram *into, const struct flp_histogram *from);
 
 /* Forgets the values, and keeps the memory. */

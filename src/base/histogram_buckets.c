@@ -3,22 +3,18 @@
 
 #include <string.h>
 
-#define BUCKETS_PER_OCTAVE (1U << FLP_HISTOGRAM_PRECISION_BITS)
-
 uint64_t flp_histogram_middle(uint32_t bucket)
 {
-    if (bucket < 2 * BUCKETS_PER_OCTAVE)
+    if (bucket < 2 * FLP_HISTOGRAM_OCTAVE)
         return bucket;
-    const uint32_t shift = bucket / BUCKETS_PER_OCTAVE - 1;
-    const uint64_t low = (uint64_t)(bucket - shift * BUCKETS_PER_OCTAVE) << shift;
+    const uint32_t shift = bucket / FLP_HISTOGRAM_OCTAVE - 1;
+    const uint64_t low = (uint64_t)(bucket - shift * FLP_HISTOGRAM_OCTAVE) << shift;
     return low + (UINT64_C(1) << (shift - 1));
 }
 
-uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigned percent)
+uint64_t flp_histogram_at_rank(const struct flp_histogram *histogram, uint64_t rank)
 {
-    const uint64_t count = histogram->count;
-    const uint64_t rank = count / 100 * percent + (count % 100 * percent + 99) / 100;
-    if (rank >= count)
+    if (rank >= histogram->count)
         return histogram->max;
     if (rank <= 1)
         return histogram->min;
@@ -27,6 +23,13 @@ uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigne
         i++;
     const uint64_t middle = flp_histogram_middle(histogram->first_bucket + i);
     return FLP_MIN(FLP_MAX(middle, histogram->min), histogram->max);
+}
+
+uint64_t flp_histogram_percentile(const struct flp_histogram *histogram, unsigned percent)
+{
+    const uint64_t count = histogram->count;
+    return flp_histogram_at_rank(histogram,
+                                 count / 100 * percent + (count % 100 * percent + 99) / 100);
 }
 
 void flp_histogram_merge_within(struct flp_histogram *into, const struct flp_histogram *from)

@@ -13,6 +13,12 @@ static bool is_plain(char byte)
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
+/* YAML, which takes JSON's strings, allows some of these only as escapes. */
+static bool is_no_character(uint32_t code)
+{
+    return code == 0xfeff || (code >= FLP_REPLACEMENT_CHARACTER && code <= 0xffff);
+}
+
 void flp_json_quote(FILE *out, const char *text)
 {
     putc_unlocked('"', out);
@@ -25,7 +31,7 @@ void flp_json_quote(FILE *out, const char *text)
         const uint32_t code = flp_text_next(&text);
         if (code == '"' || code == '\\')
             fprintf(out, "\\%c", *start);
-        else if (flp_text_is_control(code) || code == FLP_REPLACEMENT_CHARACTER)
+        else if (flp_text_is_control(code) || is_no_character(code))
             fprintf(out, "\\u%04" PRIx32, code);
         else
             fwrite(start, 1, (size_t)(text - start), out);
@@ -66,7 +72,7 @@ void flp_json_close(struct flp_json *json, char bracket)
         putc('\n', json->out);
 }
 
-static void put_word(struct flp_json *json, const char *key, const char *word)
+void flp_json_word(struct flp_json *json, const char *key, const char *word)
 {
     start_value(json, key);
     fputs(word, json->out);
@@ -74,21 +80,21 @@ static void put_word(struct flp_json *json, const char *key, const char *word)
 
 void flp_json_text(struct flp_json *json, const char *key, const char *text)
 {
-    put_word(json, key, text ? "" : "null");
+    flp_json_word(json, key, text ? "" : "null");
     if (text)
         flp_json_quote(json->out, text);
 }
 
 void flp_json_figure(struct flp_json *json, const char *key, int64_t figure)
 {
-    put_word(json, key, figure == FLP_UNKNOWN ? "null" : "");
+    flp_json_word(json, key, figure == FLP_UNKNOWN ? "null" : "");
     if (figure != FLP_UNKNOWN)
         fprintf(json->out, "%" PRId64, figure);
 }
 
 void flp_json_real(struct flp_json *json, const char *key, double real)
 {
-    put_word(json, key, isfinite(real) ? "" : "null");
+    flp_json_word(json, key, isfinite(real) ? "" : "null");
     if (isfinite(real))
         fprintf(json->out, "%.15g", real);
 }
@@ -99,7 +105,15 @@ void flp_json_count(struct flp_json *json, const char *key, uint64_t count)
     fprintf(json->out, "%" PRIu64, count);
 }
 
+void flp_json_answer(struct flp_json *json, const char *key, bool is_known, bool value)
+{
+    if (is_known)
+        flp_json_bool(json, key, value);
+    else
+        flp_json_text(json, key, NULL);
+}
+
 void flp_json_bool(struct flp_json *json, const char *key, bool value)
 {
-    put_word(json, key, value ? "true" : "false");
+    flp_json_word(json, key, value ? "true" : "false");
 }

@@ -22,6 +22,10 @@ void flp_json_figure(struct flp_json *json, const char *key, int64_t figure);
 void flp_json_real(struct flp_json *json, const char *key, double real);
 void flp_json_count(struct flp_json *json, const char *key, uint64_t count);
 void flp_json_bool(struct flp_json *json, const char *key, bool value);
+void flp_json_answer(struct flp_json *json, const char *key, bool is_known, bool value);
+
+/* A value that is already spelt as JSON. */
+void flp_json_word(struct flp_json *json, const char *key, const char *word);
 
 /* Just a string, for a writer that lays out the rest itself. */
 void flp_json_quote(FILE *out, const char *text);

@@ -6,6 +6,7 @@
 #include "base/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A zeroed one is empty. It reads like an FLP_ARRAY. */
 #define FLP_KEYED(type)                                                                            \
@@ -23,7 +24,20 @@
                             sizeof *(keyed)->at)                                                   \
          : NULL)
 
-#define flp_keyed_free(keyed) (free((keyed)->at), flp_map_free(&(keyed)->index))
+/* The same, but NULL if there is none. */
+#define flp_keyed_find(keyed, key)                                                                 \
+    flp_keyed_lookup(&(keyed)->index, key, (keyed)->at, sizeof *(keyed)->at)
+
+/* Leaves it empty. */
+#define flp_keyed_free(keyed)                                                                      \
+    (free((keyed)->at), flp_map_free(&(keyed)->index), (void)memset(keyed, 0, sizeof *(keyed)))
+
+static inline void *flp_keyed_lookup(const struct flp_map *index, uint64_t key, void *records,
+                                     size_t size)
+{
+    const struct flp_map_entry *entry = flp_map_find(index, key);
+    return entry ? (char *)records + entry->index * size : NULL;
+}
 
 static inline void *flp_keyed_locate(struct flp_map *index, uint64_t key, void *records,
                                      size_t *count, size_t size)

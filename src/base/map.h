@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* 2^64 over the golden ratio. To multiply by it spreads any key over the high bits. */
+#define FLP_MAP_SPREAD UINT64_C(0x9e3779b97f4a7c15)
+
+/* Where the key is a hash, it is made odd, and after a collision the next odd one is tried. */
+#define FLP_MAP_NEXT_HASH 2
+
 struct flp_map_entry {
     uint64_t key; /* 0 in a free slot */
     union {
@@ -22,7 +28,7 @@ struct flp_map {
 
 static inline size_t flp_map_home(const struct flp_map *map, uint64_t key)
 {
-    return (size_t)(((key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15)) >> 32) & (map->capacity - 1);
+    return (size_t)(((key ^ key >> 32) * FLP_MAP_SPREAD) >> 32) & (map->capacity - 1);
 }
 
 /* An entry stays where it is until the next insertion or removal. */

@@ -2,10 +2,14 @@
 #ifndef FLP_BASE_UTIL_H
 #define FLP_BASE_UTIL_H
 
-#include <flowprof/unknown.h>
+#include <flowprof/common.h>
 
 #include <stdint.h>
 #include <time.h>
+
+/* The struct that has `*pointer` as that member. */
+#define FLP_CONTAINER(pointer, type, member)                                                       \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 #define FLP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define FLP_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -34,6 +38,12 @@ static inline int64_t flp_clock_ns(clockid_t clock)
 static inline uint64_t flp_add_saturating(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t flp_multiply_saturating(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "cli/changes.h"
 
-#include "analysis/whatif/script.h"
+#include "cli/common/guess.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -96,10 +96,8 @@ int cli_changes_check(const struct cli_changes *changes)
 static int add(struct cli_changes *changes, enum flp_change_kind kind, uint32_t subject,
                double value)
 {
-    struct flp_change *change = flp_array_push(&changes->list);
-    if (change)
-        *change = (struct flp_change){ kind, subject, value };
-    return change ? CLI_GO_ON : cli_fail("out of memory");
+    return cli_require_memory(
+        flp_array_add(&changes->list, (struct flp_change){ kind, subject, value }));
 }
 
 static bool is_subject(const struct flp_catalog *catalog, uint32_t id, enum subject subject)

@@ -3,7 +3,7 @@
 #define FLP_CLI_CHANGES_H
 
 #include "analysis/whatif/change.h"
-#include "cli/job.h"
+#include "cli/input/job.h"
 
 #define CLI_CHANGE_FLAGS (FLP_CHANGE_CORES + 1)
 

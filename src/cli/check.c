@@ -1,24 +1,7 @@
 /* `flowprof check`: whether a trace is sound, and what to do if it is not. */
-#include "cli/check.h"
-
-#include "cli/traces.h"
+#include "cli/common/checks.h"
+#include "cli/input/traces.h"
 #include "present/findings.h"
-
-void cli_checks_init(struct cli_checks *checks, const struct flp_catalog *catalog,
-                     struct flp_consumer *next)
-{
-    checks->findings = (struct flp_findings){ .most_examples = CLI_EXAMPLES };
-    flp_checker_init(&checks->checker, catalog, &checks->findings, next);
-    flp_inspection_init(&checks->inspection, FLP_INSPECT, catalog, &checks->findings,
-                        &checks->checker.consumer);
-}
-
-void cli_checks_free(struct cli_checks *checks)
-{
-    flp_inspection_free(&checks->inspection);
-    flp_checker_free(&checks->checker);
-    flp_findings_free(&checks->findings);
-}
 
 static int show(const struct cli_traces *traces, const struct cli_checks *checks, bool strict)
 {
@@ -62,9 +45,7 @@ static int run(const struct cli_command *self, char **argv)
         { 0 },
     };
     struct cli_traces traces;
-    int result = cli_traces_init(&traces);
-    if (result == CLI_GO_ON)
-        result = cli_traces_parse(&traces, self, options, argv);
+    int result = cli_traces_parse(&traces, self, options, argv);
     if (result == CLI_GO_ON)
         result = answer(&traces, strict);
     cli_traces_free(&traces);

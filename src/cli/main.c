@@ -1,13 +1,17 @@
-#include "cli/options.h"
+#include "cli/common/guess.h"
+#include "cli/common/options.h"
+#include "cli/common/progress.h"
 
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static const struct cli_command *const commands[] = { &cli_record,  &cli_top,       &cli_serve,
-                                                      &cli_summary, &cli_why,       &cli_whatif,
-                                                      &cli_ranks,   &cli_resources, &cli_check,
-                                                      &cli_convert };
+static const struct cli_command *const commands[] = {
+    &cli_record, &cli_top,   &cli_serve,     &cli_summary, &cli_why,     &cli_whatif,
+    &cli_diff,   &cli_ranks, &cli_resources, &cli_check,   &cli_convert, &cli_sql,
+    &cli_info,   &cli_tag,   &cli_report,    &cli_merge
+};
 
 static int print_usage(FILE *out, int exit_code)
 {
@@ -54,6 +58,7 @@ int main(int argc, char **argv)
     static char stderr_buffer[BUFSIZ]; /* whole lines, which a child's output cannot split */
     setvbuf(stderr, stderr_buffer, _IOLBF, sizeof stderr_buffer);
     setlocale(LC_CTYPE, ""); /* for the widths of characters; numbers stay as in C */
+    atexit(cli_progress_stop);
     if (argc < 2)
         return print_usage(stderr, CLI_FAILED);
     if (strcmp(argv[1], "--version") == 0)

@@ -1,33 +1,51 @@
 /* `flowprof ranks`: where each rank's time goes, and whom the others wait for. */
-#include "present/ranks.h"
-#include "cli/job.h"
+#include "present/job/ranks.h"
+#include "cli/input/job.h"
+#include "cli/input/skeleton.h"
 
-static int show(const struct cli_traces *traces, const struct cli_job *job)
+static int show(const struct cli_traces *traces, const struct flp_ranks *ranks)
+{
+    struct flp_page page = flp_page_for(stdout);
+    if (traces->json)
+        flp_ranks_write_json(stdout, ranks, &traces->view);
+    else
+        flp_ranks_print(&page, ranks, &traces->view);
+    return cli_traces_finish(traces, &page);
+}
+
+static int analyze(const struct cli_traces *traces, const struct cli_job *job)
 {
     struct flp_ranks ranks;
     struct flp_error err;
-    struct flp_page page = flp_page_for(stdout);
-    const enum flp_status status = flp_ranks_analyze(&ranks, &job->world, job->stretch, &err);
-    if (status == FLP_OK && traces->json)
-        flp_ranks_write_json(stdout, &ranks, &traces->view);
-    else if (status == FLP_OK)
-        flp_ranks_print(&page, &ranks, &traces->view);
+    const int result = flp_ranks_analyze(&ranks, &job->world, job->stretch, &err) == FLP_OK
+                           ? show(traces, &ranks)
+                           : cli_fail("%s", err.message);
     flp_ranks_free(&ranks);
-    return status == FLP_OK ? cli_traces_finish(traces, &page) : cli_fail("%s", err.message);
+    return result;
 }
 
-static int answer(struct cli_traces *traces)
+static int answer_from_whole(struct cli_traces *traces)
 {
     struct cli_job job;
     int result = cli_job_read(&job, traces, NULL);
     if (result == CLI_GO_ON)
         result = job.is_present
-                     ? show(traces, &job)
+                     ? analyze(traces, &job)
                      : cli_fail("ranks needs a PyTorch or Chakra trace, and this %s trace has no "
                                 "ranks; try `flowprof summary`",
                                 traces->catalog.format);
     cli_job_free(&job);
     return result;
+}
+
+static int answer(struct cli_traces *traces)
+{
+    struct cli_skeleton skeleton;
+    int result = cli_skeleton_read(&skeleton, traces);
+    if (result == CLI_GO_ON && skeleton.is_present)
+        result = show(traces, &skeleton.ranks);
+    cli_skeleton_free(&skeleton);
+    return result == CLI_GO_ON ? answer_from_whole(traces) : result;
 }
 
 static int run(const struct cli_command *self, char **argv)

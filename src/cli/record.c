@@ -1,7 +1,9 @@
 /* `flowprof record`: collect what a command and its children record, or a running process. */
 #include "base/units.h"
-#include "cli/flight.h"
-#include "cli/live.h"
+#include "cli/common/pairs.h"
+#include "cli/session/flight.h"
+#include "cli/session/live.h"
+#include "cli/session/llvm.h"
 #include "cli/summary.h"
 #include "collect/rotation.h"
 
@@ -9,16 +11,16 @@
 #include <sys/stat.h>
 
 #define DEFAULT_OUTPUT "run.flowprof"
-#define RESERVED_PREFIX "flowprof."
 
 struct request {
     const char *output;
-    struct cli_words metadata;
+    struct flp_pairs metadata;
     bool quiet;
     uint64_t rotate_bytes;
     struct flp_rotation rotation;
     struct cli_flight flight;
     struct cli_live live;
+    struct cli_llvm_recording llvm;
 };
 
 static int check_request(const struct request *request)
@@ -31,26 +33,6 @@ static int check_request(const struct request *request)
         return cli_fail("--rotate needs a size of 1M or more, for all the files together");
     if (!request->live.address && (request->live.opts.window_ns || request->live.opts.forget_ns))
         return cli_fail("--window and --forget shape the figures of --listen, so give that too");
-    for (size_t i = 0; i < request->metadata.count; i++) {
-        const char *pair = request->metadata.at[i];
-        if (pair[0] == '=' || !strchr(pair, '='))
-            return cli_fail("--metadata needs KEY=VALUE, not `%s`", pair);
-        if (strncmp(pair, RESERVED_PREFIX, strlen(RESERVED_PREFIX)) == 0)
-            return cli_fail("--metadata `%s`: keys that begin so are flowprof's own", pair);
-    }
-    return CLI_GO_ON;
-}
-
-static int add_metadata(struct flp_catalog *catalog, const struct cli_words *pairs)
-{
-    for (size_t i = 0; i < pairs->count; i++) {
-        const char *pair = pairs->at[i];
-        const struct flp_bytes key = { (const uint8_t *)pair, strcspn(pair, "=") };
-        struct flp_error err;
-        if (flp_catalog_set_metadata(catalog, key, flp_bytes_of(pair + key.size + 1), &err) !=
-            FLP_OK)
-            return cli_fail("%s", err.message);
-    }
     return CLI_GO_ON;
 }
 
@@ -68,7 +50,7 @@ static bool report(const struct cli_session *session, const struct cli_words *pa
     else if (paths->count > 1)
         flp_page_say(&page, FLP_DIM, "Kept %s to %s (%s).", paths->at[0],
                      paths->at[paths->count - 1], flp_show_bytes(bytes).text);
-    return summarized;
+    return summarized && cli_finish_page(&page, CLI_DONE) == CLI_DONE;
 }
 
 static bool report_file(const struct cli_session *session, const char *path)
@@ -104,15 +86,15 @@ static int open_rotation(struct cli_session *session, struct request *request)
                           request->rotate_bytes, FLP_DEFAULT_FLUSH_NS, &err);
     if (status == FLP_OK)
         status = flp_capture_add(&session->capture, &request->rotation.consumer, &err);
-    return status == FLP_OK ? CLI_GO_ON : cli_fail("%s", err.message);
+    return cli_require(status, &err);
 }
 
 static int open_outputs(struct cli_session *session, struct request *request)
 {
     const bool flies = cli_flight_is_wanted(&request->flight);
     int result = cli_session_open(session, flies || request->rotate_bytes ? NULL : request->output);
-    if (result == CLI_GO_ON)
-        result = add_metadata(&session->capture.catalog, &request->metadata);
+    if (result == CLI_GO_ON && !flp_catalog_put_all(&session->capture.catalog, &request->metadata))
+        result = cli_fail_memory();
     if (result == CLI_GO_ON && request->live.address)
         result = cli_live_open(&request->live, session);
     request->flight.quiet = request->quiet;
@@ -147,24 +129,34 @@ static int record_everything(struct cli_session *session, struct request *reques
 
 static int record(struct cli_session *session, struct request *request)
 {
-    int result = open_outputs(session, request);
+    int result = cli_llvm_recording_prepare(&request->llvm, session);
+    if (result == CLI_GO_ON)
+        result = open_outputs(session, request);
     if (result == CLI_GO_ON)
         result = cli_session_start(session);
     if (result != CLI_GO_ON)
         return result;
-    return cli_flight_is_wanted(&request->flight) ? record_flight(session, &request->flight)
-                                                  : record_everything(session, request);
+    result = cli_flight_is_wanted(&request->flight) ? record_flight(session, &request->flight)
+                                                    : record_everything(session, request);
+    const bool ok = cli_llvm_recording_tag(&request->llvm, session, request->quiet);
+    return result || ok ? result : CLI_FAILED;
 }
 
 static int run(const struct cli_command *self, char **argv)
 {
     struct request request = { .output = DEFAULT_OUTPUT, .flight = CLI_FLIGHT_INIT };
     struct flp_flight_plan *plan = &request.flight.plan;
+    struct cli_session session = { 0 };
+    struct cli_words pairs = { 0 };
     const struct cli_option options[] = {
         { "output", 'o', CLI_TEXT, &request.output, "FILE",
           "write here; " DEFAULT_OUTPUT " by default" },
         { "quiet", 'q', CLI_SWITCH, &request.quiet, NULL, "print no summary at the end" },
-        { "metadata", 0, CLI_WORDS, &request.metadata, "K=V", "describe the run; may repeat" },
+        { "metadata", 0, CLI_PAIRS, &pairs, "K=V", "describe the run; may repeat" },
+        { "no-context", 0, CLI_SWITCH, &session.no_context, NULL,
+          "store nothing about the command or the machine" },
+        { "llvm-profile", 0, CLI_TEXT, &request.llvm.path, "FILE",
+          "have the command write its LLVM profile here, and tag it" },
         { "rotate", 0, CLI_BYTES, &request.rotate_bytes, "SIZE",
           "write numbered files, and keep only this much of them" },
         { "keep", 0, CLI_DURATION, &plan->keep_ns, "TIME",
@@ -180,19 +172,22 @@ static int run(const struct cli_command *self, char **argv)
         CLI_WINDOW_OPTIONS(&request.live),
         { 0 },
     };
-    struct cli_session session = { 0 };
     int result = cli_session_parse(&session, self, options, argv);
     if (result == CLI_GO_ON)
         result = check_request(&request);
+    if (result == CLI_GO_ON)
+        result = cli_pairs_parse(&request.metadata, &pairs, "--metadata");
     if (result == CLI_GO_ON)
         result = cli_flight_check(&request.flight);
     if (result == CLI_GO_ON)
         result = record(&session, &request);
     cli_live_close(&request.live);
+    cli_llvm_recording_free(&request.llvm);
     cli_flight_free(&request.flight);
     flp_rotation_free(&request.rotation);
     cli_session_free(&session);
-    free(request.metadata.at);
+    flp_pairs_free(&request.metadata);
+    free(pairs.at);
     return result;
 }
 

@@ -1,6 +1,6 @@
 /* `flowprof resources`: what loading and deploying resources cost, and whom it held up. */
-#include "present/resources.h"
-#include "cli/traces.h"
+#include "present/resources/resources.h"
+#include "cli/input/traces.h"
 
 static int show(const struct cli_traces *traces, struct flp_resource_log *log)
 {

@@ -1,5 +1,5 @@
 /* `flowprof serve`: live figures over HTTP, and no file. */
-#include "cli/live.h"
+#include "cli/session/live.h"
 
 #define DEFAULT_PORT "9464"
 

@@ -1,15 +1,18 @@
 #include "cli/summary.h"
 
-#include "analysis/summarizer.h"
-#include "cli/traces.h"
-#include "present/summary.h"
+#include "analysis/digest/restore.h"
+#include "cli/input/traces.h"
+#include "present/summary/summary.h"
 
 static int show(const struct cli_traces *traces, struct flp_summarizer *summarizer, FILE *out)
 {
     struct flp_summary summary;
     struct flp_error err;
     struct flp_page page = flp_page_for(out);
-    const enum flp_status status = flp_summarizer_finish(summarizer, &summary, &err);
+    const enum flp_status status =
+        traces->view.runs
+            ? flp_summary_of_digest(&summary, &traces->catalog.digest, &traces->catalog, &err)
+            : flp_summarizer_finish(summarizer, &summary, &err);
     if (status == FLP_OK && traces->json)
         flp_summary_write_json(out, &summary, &traces->view);
     else if (status == FLP_OK)
@@ -20,6 +23,8 @@ static int show(const struct cli_traces *traces, struct flp_summarizer *summariz
 
 static int summarize(struct cli_traces *traces, FILE *out)
 {
+    static const struct flp_digest_request without_causes;
+    traces->digests = &without_causes;
     struct flp_summarizer summarizer;
     flp_summarizer_init(&summarizer, &traces->catalog);
     int result = cli_traces_read(traces, &summarizer.consumer);
@@ -34,7 +39,7 @@ int cli_summarize_files(const struct cli_words *paths, FILE *out)
     struct cli_traces traces;
     int result = cli_traces_init(&traces);
     for (size_t i = 0; result == CLI_GO_ON && i < paths->count; i++)
-        result = cli_words_add(&traces.paths, paths->at[i]) ? CLI_GO_ON : cli_fail("out of memory");
+        result = cli_require_memory(cli_words_add(&traces.paths, paths->at[i]));
     if (result == CLI_GO_ON)
         result = summarize(&traces, out);
     cli_traces_free(&traces);

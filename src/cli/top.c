@@ -1,5 +1,5 @@
 /* `flowprof top`: live figures on the terminal, or as lines. */
-#include "cli/live.h"
+#include "cli/session/live.h"
 #include "live/top/lines.h"
 #include "live/top/screen.h"
 

@@ -1,19 +1,9 @@
 /* `flowprof whatif`: what a change would gain. */
-#include "present/whatif.h"
+#include "present/whatif/whatif.h"
 #include "analysis/whatif/job.h"
 #include "analysis/whatif/pipeline.h"
 #include "cli/changes.h"
-
-#include <unistd.h>
-
-/* On one line, which the last call wipes. */
-static void show_progress(size_t done, size_t all)
-{
-    if (done < all)
-        fprintf(stderr, "\rTrying speed-up %zu of %zu", done + 1, all);
-    else
-        fputs("\r\033[K", stderr);
-}
+#include "cli/common/progress.h"
 
 static int show(const struct cli_traces *traces, const struct cli_job *job,
                 struct flp_forecaster *forecaster, struct flp_changes changes)
@@ -21,7 +11,7 @@ static int show(const struct cli_traces *traces, const struct cli_job *job,
     struct flp_forecast forecast;
     struct flp_error err;
     struct flp_page page = flp_page_for(stdout);
-    flp_progress *progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    flp_progress *progress = cli_trial_progress();
     const enum flp_status status =
         job->is_present
             ? flp_forecast_job(&forecast, &job->world, job->stretch, changes, progress, &err)
@@ -58,9 +48,7 @@ static int run(const struct cli_command *self, char **argv)
     struct cli_option options[CLI_CHANGE_FLAGS + 1];
     struct cli_traces traces;
     cli_changes_describe(&changes, options);
-    int result = cli_traces_init(&traces);
-    if (result == CLI_GO_ON)
-        result = cli_traces_parse(&traces, self, options, argv);
+    int result = cli_traces_parse(&traces, self, options, argv);
     if (result == CLI_GO_ON)
         result = cli_changes_check(&changes);
     if (result == CLI_GO_ON)

@@ -1,8 +1,7 @@
 /* `flowprof why`: the causes of latency, for each path or for single items. */
-#include "present/why.h"
-#include "analysis/explainer.h"
+#include "present/why/why.h"
+#include "analysis/digest/restore.h"
 #include "cli/why_job.h"
-#include "present/summary.h"
 
 #include <ctype.h>
 
@@ -14,6 +13,7 @@ struct question {
     uint64_t slowest;
     int64_t deadline; /* negative if there is none */
     struct flp_why_request request;
+    struct flp_digest_request of_runs;
     struct cli_job_question of_job;
 };
 
@@ -31,7 +31,7 @@ static int parse_item(struct question *question)
         colon ? strndup(question->item, (size_t)(colon - question->item)) : NULL;
     question->request.item_source = question->item_source;
     question->request.wants_item = true;
-    return colon && !question->item_source ? cli_fail("out of memory") : CLI_GO_ON;
+    return colon && !question->item_source ? cli_fail_memory() : CLI_GO_ON;
 }
 
 static int make_request(struct question *question)
@@ -44,6 +44,7 @@ static int make_request(struct question *question)
         return cli_fail("--deadline must be above zero");
     question->request.deadline = FLP_MAX(question->deadline, 0);
     question->request.slowest = question->slowest;
+    question->of_runs = (struct flp_digest_request){ true, question->request.deadline };
     return question->item ? parse_item(question) : CLI_GO_ON;
 }
 
@@ -65,7 +66,7 @@ static int pick(const struct question *question, const struct flp_why *why,
     for (size_t i = 0; ok && i < why->paths.count; i++)
         ok = pick_from(picks, &why->paths.at[i].slowest, view);
     if (!ok)
-        return cli_fail("out of memory");
+        return cli_fail_memory();
     flp_array_sort(picks, flp_journey_compare);
     if (question->slowest)
         picks->count = FLP_MIN(picks->count, question->slowest);
@@ -109,11 +110,18 @@ static int explain_items(const struct cli_traces *traces, const struct question 
 {
     if (question->of_job.step || question->of_job.rank || question->of_job.stints)
         return cli_fail("--step, --rank and --path are for PyTorch and Chakra traces");
+    const struct flp_catalog *catalog = &traces->catalog;
+    if (traces->view.runs && flp_catalog_is_execution(catalog))
+        return cli_fail("a training job's steps are explained from its events, one run at a time; "
+                        "pick one that has them with --run");
     struct flp_why why = { 0 };
     struct flp_error err;
-    const int result = flp_explainer_finish(explainer, &why, &err) == FLP_OK
-                           ? show(traces, question, &why)
-                           : cli_fail("%s", err.message);
+    const enum flp_status status =
+        traces->view.runs
+            ? flp_why_of_digest(&why, &catalog->digest, catalog, question->request.deadline, &err)
+            : flp_explainer_finish(explainer, &why, &err);
+    const int result =
+        status == FLP_OK ? show(traces, question, &why) : cli_fail("%s", err.message);
     flp_why_free(&why);
     return result;
 }
@@ -132,6 +140,7 @@ static int answer(struct cli_traces *traces, const struct question *question)
     struct flp_explainer explainer;
     struct cli_job job;
     flp_explainer_init(&explainer, &traces->catalog, &question->request);
+    traces->digests = question->item || question->slowest ? NULL : &question->of_runs;
     int result = cli_job_read(&job, traces, &explainer.consumer);
     if (result == CLI_GO_ON)
         result = job.is_present ? explain_steps(traces, question, &job)
@@ -157,9 +166,7 @@ static int run(const struct cli_command *self, char **argv)
         { 0 },
     };
     struct cli_traces traces;
-    int result = cli_traces_init(&traces);
-    if (result == CLI_GO_ON)
-        result = cli_traces_parse(&traces, self, options, argv);
+    int result = cli_traces_parse(&traces, self, options, argv);
     if (result == CLI_GO_ON)
         result = make_request(&question);
     if (result == CLI_GO_ON)

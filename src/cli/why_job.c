@@ -1,9 +1,9 @@
 #include "cli/why_job.h"
 
-#include "present/critical_path.h"
+#include "present/job/critical_path.h"
 
 static int show(const struct cli_traces *traces, const struct cli_job *job,
-                const struct flp_path_request *request)
+                const struct flp_critical_path_request *request)
 {
     struct flp_critical_path path;
     struct flp_error err;
@@ -20,7 +20,8 @@ static int show(const struct cli_traces *traces, const struct cli_job *job,
 int cli_why_job(const struct cli_traces *traces, const struct cli_job *job,
                 const struct cli_job_question *question)
 {
-    struct flp_path_request request = { job->stretch, FLP_NO_NODE, NULL, question->stints };
+    struct flp_critical_path_request request = { job->stretch, FLP_NO_NODE, NULL,
+                                                 question->stints };
     bool *steps = NULL;
     int result = question->rank ? cli_job_find_rank(job, question->rank, &request.rank) : CLI_GO_ON;
     if (result == CLI_GO_ON && question->step)

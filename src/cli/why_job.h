@@ -2,7 +2,7 @@
 #ifndef FLP_CLI_WHY_JOB_H
 #define FLP_CLI_WHY_JOB_H
 
-#include "cli/job.h"
+#include "cli/input/job.h"
 
 struct cli_job_question {
     const char *step, *rank; /* either may be NULL */

@@ -1,8 +1,9 @@
 #include "collect/capture.h"
 
-#include "model/features.h"
+#include "collect/context.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,10 +18,17 @@ static enum flp_status open_file(struct flp_capture *capture, struct flp_error *
     return capture->fd >= 0 ? FLP_OK : flp_fail_errno(err, "%.256s: cannot create", capture->path);
 }
 
-static enum flp_status describe(struct flp_capture *capture, const char *key, const char *value,
-                                struct flp_error *err)
+static bool add_features(struct flp_capture *capture)
 {
-    return flp_catalog_set_metadata(&capture->catalog, flp_bytes_of(key), flp_bytes_of(value), err);
+    struct flp_catalog *catalog = &capture->catalog;
+    const char *clock = capture->clock.source == FLP_SWITCH_COUNTER ? "counter" : "monotonic";
+    char format[16];
+    snprintf(format, sizeof format, "%d", FLP_NATIVE_VERSION);
+    return flp_catalog_put(catalog, FLP_FEATURE_VERSION, FLOWPROF_VERSION) &&
+           flp_catalog_put(catalog, FLP_FEATURE_FORMAT, format) &&
+           flp_catalog_put(catalog, FLP_FEATURE_INSTRUMENTATION, "api") &&
+           flp_catalog_put(catalog, FLP_FEATURE_CLOCK, clock) &&
+           flp_catalog_put(catalog, FLP_FEATURE_LOST, "0");
 }
 
 static enum flp_status fan_events(struct flp_consumer *self, const struct flp_event *events,
@@ -51,12 +59,10 @@ enum flp_status flp_capture_open(struct flp_capture *capture, const char *path,
     if (path && !capture->path)
         return flp_fail_memory(err);
     flp_clock_init(&capture->clock);
-    const char *clock = capture->clock.source == FLP_SWITCH_COUNTER ? "counter" : "monotonic";
+    capture->start = capture->clock.latest.time;
     enum flp_status status = flp_catalog_init(&capture->catalog, err);
-    if (status == FLP_OK)
-        status = describe(capture, FLP_FEATURE_VERSION, FLOWPROF_VERSION, err);
-    if (status == FLP_OK)
-        status = describe(capture, FLP_FEATURE_CLOCK, clock, err);
+    if (status == FLP_OK && !add_features(capture))
+        status = flp_fail_memory(err);
     if (status == FLP_OK)
         status = flp_collector_new(&capture->collector, &capture->clock, &capture->catalog, err);
     return status == FLP_OK && path ? open_file(capture, err) : status;
@@ -70,6 +76,31 @@ enum flp_status flp_capture_add(struct flp_capture *capture, struct flp_consumer
         return flp_fail_memory(err);
     *slot = consumer;
     return FLP_OK;
+}
+
+static bool gather_context(struct flp_pairs *out, int64_t start, const struct flp_subject *subject)
+{
+    return flp_context_add_start(out, start) &&
+           (subject->argv ? flp_context_add_command(out, subject->argv)
+                          : flp_context_add_process(out, subject->pid)) &&
+           flp_context_add_machine(out);
+}
+
+enum flp_status flp_capture_describe(struct flp_capture *capture, const struct flp_subject *subject,
+                                     struct flp_error *err)
+{
+    struct flp_catalog *catalog = &capture->catalog;
+    const char *way = subject->argv              ? "launched"
+                      : subject->pid == getpid() ? "in-process"
+                                                 : "attached";
+    struct flp_pairs context = { 0 };
+    bool ok = flp_catalog_put(catalog, FLP_FEATURE_COLLECTOR, way) &&
+              (subject->no_context || gather_context(&context, capture->start, subject));
+    for (size_t i = 0; ok && i < context.count; i++)
+        if (!flp_catalog_metadata(catalog, context.at[i].key))
+            ok = flp_catalog_put(catalog, context.at[i].key, context.at[i].value);
+    flp_pairs_free(&context);
+    return ok ? FLP_OK : flp_fail_memory(err);
 }
 
 static enum flp_status start_file(struct flp_capture *capture, int64_t flush_ns,
@@ -121,6 +152,9 @@ enum flp_status flp_capture_finish(struct flp_capture *capture, struct flp_liste
                                    struct flp_error *err)
 {
     enum flp_status status = run_round(capture, listener, true, err);
+    const int64_t duration = flp_clock_ns(CLOCK_MONOTONIC) - capture->start;
+    if (status == FLP_OK && !flp_context_note_duration(&capture->catalog, duration))
+        status = flp_fail_memory(err);
     if (status != FLP_OK || !capture->writer)
         return status;
     status = flp_native_writer_finish(capture->writer, err);

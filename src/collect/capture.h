@@ -16,6 +16,7 @@ struct flp_capture {
     struct flp_collector *collector;
     struct flp_sampler sampler;
     struct flp_native_writer *writer;
+    int64_t start;
     char *path;
     int fd;
     bool created;    /* the file was not there before */
@@ -30,6 +31,17 @@ enum flp_status flp_capture_open(struct flp_capture *capture, const char *path,
 /* Before the start. The consumer's first call is a watermark, at the time of the start. */
 enum flp_status flp_capture_add(struct flp_capture *capture, struct flp_consumer *consumer,
                                 struct flp_error *err);
+
+/* What is recorded: a command that was launched, or else a process. */
+struct flp_subject {
+    const char *const *argv; /* ends with NULL */
+    pid_t pid;
+    bool no_context;
+};
+
+/* Before the start. It replaces no metadata that is already there. */
+enum flp_status flp_capture_describe(struct flp_capture *capture, const struct flp_subject *subject,
+                                     struct flp_error *err);
 
 enum flp_status flp_capture_start(struct flp_capture *capture, int64_t flush_ns,
                                   struct flp_error *err);

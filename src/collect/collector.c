@@ -21,11 +21,11 @@ struct flp_collector {
     struct flp_catalog *catalog;
     struct flp_clock clock;
     FLP_ARRAY(struct flp_producer) producers;
-    FLP_ARRAY(struct flp_lane) lanes;
-    FLP_ARRAY(struct flp_lane *) heap; /* the lane with the earliest stamp comes first */
+    FLP_ARRAY(struct flp_collector_lane) lanes;
+    FLP_ARRAY(struct flp_collector_lane *) heap; /* the lane with the earliest stamp comes first */
     struct flp_batch batch;
     struct flp_collector_counts counts;
-    uint64_t rounds, events_before_round, names_refused;
+    uint64_t rounds, events_before_round, names_refused, events_lost;
     bool last_round, allows_long_rounds;
     struct flp_meter_sink *meter_sink;
     int64_t meters_read; /* when; 0 if never */
@@ -122,7 +122,7 @@ static enum flp_status open_lanes(struct flp_collector *collector, struct flp_pr
          first = end) {
         while (end < producer->pending.count && blocks[end].thread == blocks[first].thread)
             end++;
-        struct flp_lane lane;
+        struct flp_collector_lane lane;
         flp_lane_open(&lane, producer, blocks + first, blocks + end, &collector->clock);
         if (lane.stamp == FLP_LANE_EMPTY)
             continue;
@@ -134,9 +134,9 @@ static enum flp_status open_lanes(struct flp_collector *collector, struct flp_pr
     return status;
 }
 
-static void sift_down(struct flp_lane **heap, size_t count, size_t at)
+static void sift_down(struct flp_collector_lane **heap, size_t count, size_t at)
 {
-    struct flp_lane *sinking = heap[at];
+    struct flp_collector_lane *sinking = heap[at];
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && heap[child + 1]->stamp < heap[child]->stamp;
         if (sinking->stamp <= heap[child]->stamp)
@@ -154,7 +154,7 @@ static enum flp_status deliver(struct flp_collector *collector, struct flp_consu
     collector->counts.events += count;
     batch->count = 0;
     batch->full = false;
-    return count ? out->events(out, batch->events, count, err) : FLP_OK;
+    return count ? flp_consume(out, batch->events, count, err) : FLP_OK;
 }
 
 /* The earliest lane runs on until it passes the next earliest, so a lone thread pays no heap. */
@@ -164,7 +164,7 @@ static enum flp_status merge(struct flp_collector *collector, struct flp_consume
     size_t count = collector->lanes.count;
     if (!flp_array_reserve(&collector->heap, count))
         return flp_fail_memory(err);
-    struct flp_lane **heap = collector->heap.at;
+    struct flp_collector_lane **heap = collector->heap.at;
     for (size_t i = count; i-- > 0;) {
         heap[i] = &collector->lanes.at[i];
         sift_down(heap, count, i);
@@ -184,14 +184,24 @@ static enum flp_status merge(struct flp_collector *collector, struct flp_consume
     return status == FLP_OK ? deliver(collector, out, err) : status;
 }
 
-static enum flp_status note_refused_names(struct flp_collector *collector, uint32_t count,
-                                          struct flp_error *err)
+/* Adds to a total that the metadata shows. */
+static enum flp_status note_more(struct flp_collector *collector, const char *key, uint64_t *total,
+                                 uint64_t more, struct flp_error *err)
 {
-    char total[24];
-    collector->names_refused += count;
-    snprintf(total, sizeof total, "%llu", (unsigned long long)collector->names_refused);
-    return flp_catalog_set_metadata(collector->catalog, flp_bytes_of(FLP_FEATURE_NAMES_REFUSED),
-                                    flp_bytes_of(total), err);
+    if (more == 0)
+        return FLP_OK;
+    char text[24];
+    *total = flp_add_saturating(*total, more);
+    snprintf(text, sizeof text, "%llu", (unsigned long long)*total);
+    return flp_catalog_put(collector->catalog, key, text) ? FLP_OK : flp_fail_memory(err);
+}
+
+static enum flp_status note_losses(struct flp_collector *collector, struct flp_producer *producer,
+                                   struct flp_error *err)
+{
+    const uint64_t lost = producer->lost_unnoted;
+    producer->lost_unnoted = 0;
+    return note_more(collector, FLP_FEATURE_LOST, &collector->events_lost, lost, err);
 }
 
 /* A thread ends its own gap with its next record, but it may never write another. */
@@ -201,7 +211,8 @@ static enum flp_status report_losses(struct flp_collector *collector, struct flp
     const struct flp_event gap = { .time = collector->clock.latest.time,
                                    .kind = FLP_EVENT_GAP_END,
                                    .value = flp_producer_take_lost(producer, UINT64_MAX) };
-    return gap.value ? out->events(out, &gap, 1, err) : FLP_OK;
+    const enum flp_status status = note_losses(collector, producer, err);
+    return status == FLP_OK && gap.value ? flp_consume(out, &gap, 1, err) : status;
 }
 
 static enum flp_status read_meters(struct flp_collector *collector, struct flp_producer *producer,
@@ -234,14 +245,16 @@ static enum flp_status see_off(struct flp_collector *collector, struct flp_produ
                                        .kind = FLP_EVENT_TRACK_END,
                                        .track = (uint32_t)producer->tracks.slots[i].index };
         if (end.track)
-            status = out->events(out, &end, 1, err);
+            status = flp_consume(out, &end, 1, err);
     }
     if (status == FLP_OK && collector->meter_sink)
         status = read_meters(collector, producer, err);
     for (size_t i = 0; i < producer->names.count; i++)
         flp_catalog_let_go(collector->catalog, producer->names.at[i]);
     const uint32_t refused = atomic_load(&producer->control->names_refused);
-    return status == FLP_OK && refused ? note_refused_names(collector, refused, err) : status;
+    return status == FLP_OK ? note_more(collector, FLP_FEATURE_NAMES_REFUSED,
+                                        &collector->names_refused, refused, err)
+                            : status;
 }
 
 static enum flp_status retire_ended(struct flp_collector *collector, struct flp_consumer *out,
@@ -253,7 +266,7 @@ static enum flp_status retire_ended(struct flp_collector *collector, struct flp_
         if (!producer->ended && !collector->last_round) {
             status = flp_producer_stopped_losing(producer)
                          ? report_losses(collector, producer, out, err)
-                         : FLP_OK;
+                         : note_losses(collector, producer, err);
             continue;
         }
         status = see_off(collector, producer, out, err);

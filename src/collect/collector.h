@@ -1,7 +1,8 @@
 /* Drains the recorded processes' shared memory into a consumer, as one stream in time order.
  *
  * It works in rounds. A round reads the clock, then merges every record stamped up to that
- * reading, which becomes the watermark. */
+ * reading, which becomes the watermark. A record that is committed later with an earlier stamp
+ * belongs to a call that was still under way at the reading, so it is dated there. */
 #ifndef FLP_COLLECT_COLLECTOR_H
 #define FLP_COLLECT_COLLECTOR_H
 

@@ -1,7 +1,7 @@
 #include "collect/flight.h"
 
 #include "base/units.h"
-#include "model/features.h"
+#include "collect/context.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -146,12 +146,12 @@ static enum flp_status describe(struct flp_flight *flight, int64_t start, struct
         return flp_fail_memory(err);
     put_account(out, flight, start);
     fclose(out);
-    const enum flp_status status = flp_catalog_set_metadata(
-        flight->catalog, flp_bytes_of(FLP_FEATURE_TRIGGER), flp_bytes_of(flight->first.name), err);
-    return status == FLP_OK ? flp_catalog_set_metadata(flight->catalog,
-                                                       flp_bytes_of(FLP_FEATURE_CAVEAT "trigger"),
-                                                       flp_bytes_of(account), err)
-                            : status;
+    struct flp_catalog *catalog = flight->catalog;
+    return flp_catalog_put(catalog, FLP_FEATURE_TRIGGER, flight->first.name) &&
+                   flp_catalog_put(catalog, FLP_FEATURE_CAVEAT "trigger", account) &&
+                   flp_context_note_duration(catalog, flight->now - flight->past.start)
+               ? FLP_OK
+               : flp_fail_memory(err);
 }
 
 enum flp_status flp_flight_write(struct flp_flight *flight, struct flp_error *err)

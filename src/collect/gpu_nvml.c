@@ -45,7 +45,7 @@ static struct {
     } devices[FLP_MAX_GPUS];
 } nvml;
 
-static void bind(void *library)
+static void find_calls(void *library)
 {
     static const struct {
         const char *symbol;
@@ -80,7 +80,7 @@ static void load(void)
     void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         return;
-    bind(library);
+    find_calls(library);
     unsigned count = 0;
     if (!nvml.init || !nvml.count || !nvml.handle || nvml.init() != SUCCESS ||
         nvml.count(&count) != SUCCESS)

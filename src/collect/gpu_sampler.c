@@ -1,6 +1,7 @@
 #include "collect/gpu_sampler.h"
 
-#include "collect/thread.h"
+#include "base/thread.h"
+#include "collect/context.h"
 #include "model/gpu.h"
 
 #include <math.h>
@@ -132,6 +133,8 @@ enum flp_status flp_gpu_sampler_round(struct flp_gpu_sampler *sampler, int64_t n
         return FLP_OK;
     if (sampler->latest.count == 0)
         flp_gpu_sampler_free(sampler);
+    if (!flp_context_note_gpus(catalog, sampler->latest.gpus, sampler->latest.count))
+        return flp_fail_memory(err);
     enum flp_status status = FLP_OK;
     for (size_t i = 0; status == FLP_OK && i < sampler->latest.count; i++)
         status = tell(&sampler->latest.gpus[i], now, catalog, out, err);

@@ -1,5 +1,7 @@
 #include "collect/lane.h"
 
+#include "base/secrets.h"
+
 /* A stamp this far ahead is garbage. Waiting for its time to come would stall the thread. */
 #define IMPLAUSIBLY_AHEAD (UINT64_C(1) << 38)
 
@@ -36,7 +38,7 @@ static const struct translation {
     [FLP_RECORD_THREAD_END] = { FLP_EVENT_TRACK_END, 0, true },
 };
 
-static void enter_block(struct flp_lane *lane)
+static void enter_block(struct flp_collector_lane *lane)
 {
     const struct flp_block *block = &flp_shared_blocks(lane->producer->control)[lane->block->index];
     const struct flp_bookmark *bookmark = &lane->producer->bookmarks[lane->block->index];
@@ -45,7 +47,7 @@ static void enter_block(struct flp_lane *lane)
     lane->epoch = bookmark->words_read ? bookmark->epoch : block->epoch;
 }
 
-static void stop(struct flp_lane *lane)
+static void stop(struct flp_collector_lane *lane)
 {
     lane->producer->bookmarks[lane->block->index] =
         (struct flp_bookmark){ lane->position, lane->epoch };
@@ -54,7 +56,7 @@ static void stop(struct flp_lane *lane)
 
 /* False if the round has no further block. One that is not sealed may still gain records, which
  * must come before those of the next. */
-static bool leave_block(struct flp_lane *lane)
+static bool leave_block(struct flp_collector_lane *lane)
 {
     if (!lane->block->sealed) {
         stop(lane);
@@ -70,7 +72,7 @@ static bool leave_block(struct flp_lane *lane)
 }
 
 /* Finds the next record that makes an event. Those stamped after the round wait for the next. */
-static FLP_ALWAYS_INLINE void seek(struct flp_lane *lane, const struct flp_clock *clock)
+static FLP_ALWAYS_INLINE void seek(struct flp_collector_lane *lane, const struct flp_clock *clock)
 {
     for (;;) {
         if (FLP_UNLIKELY(lane->position >= lane->block->committed)) {
@@ -97,29 +99,31 @@ static FLP_ALWAYS_INLINE void seek(struct flp_lane *lane, const struct flp_clock
     }
 }
 
-void flp_lane_open(struct flp_lane *lane, struct flp_producer *producer,
+void flp_lane_open(struct flp_collector_lane *lane, struct flp_producer *producer,
                    const struct flp_pending_block *first, const struct flp_pending_block *end,
                    const struct flp_clock *clock)
 {
-    *lane = (struct flp_lane){ .producer = producer, .block = first, .end = end };
+    *lane = (struct flp_collector_lane){ .producer = producer, .block = first, .end = end };
     enter_block(lane);
     seek(lane, clock);
 }
 
-static void copy_text(const struct flp_lane *lane, struct flp_event *event, struct flp_batch *batch)
+static void copy_text(const struct flp_collector_lane *lane, struct flp_event *event,
+                      struct flp_batch *batch)
 {
     const uint32_t words = flp_head_words(lane->head);
     size_t copied = 0;
     for (; copied + 1 < words; copied++)
         batch->text[copied] = lane->words[lane->position + 2 + copied];
-    event->value = FLP_MIN(event->item, copied * sizeof *batch->text);
+    event->value =
+        flp_mask_secrets((char *)batch->text, FLP_MIN(event->item, copied * sizeof *batch->text));
     event->item = 0;
     event->data = (const uint8_t *)batch->text;
     event->detail = FLP_VALUE_TEXT;
     batch->full = true;
 }
 
-static void forget_thread(const struct flp_lane *lane)
+static void forget_thread(const struct flp_collector_lane *lane)
 {
     struct flp_map *tracks = &lane->producer->tracks;
     struct flp_map_entry *entry = flp_map_find(tracks, flp_map_pair(0, lane->block->thread));
@@ -127,7 +131,8 @@ static void forget_thread(const struct flp_lane *lane)
         flp_map_remove(tracks, entry);
 }
 
-static void complete(const struct flp_lane *lane, struct flp_event *event, struct flp_batch *batch)
+static void complete(const struct flp_collector_lane *lane, struct flp_event *event,
+                     struct flp_batch *batch)
 {
     switch (flp_head_type(lane->head)) {
     case FLP_RECORD_BORN_DUE:
@@ -157,7 +162,7 @@ static FLP_ALWAYS_INLINE void copy_payload(struct flp_event *event,
 
 /* Adds the event of the lane's record, and of those straight after it for which seek() would have
  * nothing to do. The lane stays on the last of them. Works on copies, which stay in registers. */
-static FLP_ALWAYS_INLINE void read_run(struct flp_lane *lane, uint64_t last_stamp,
+static FLP_ALWAYS_INLINE void read_run(struct flp_collector_lane *lane, uint64_t last_stamp,
                                        const struct flp_clock *shared_clock,
                                        struct flp_batch *batch)
 {
@@ -197,8 +202,8 @@ static FLP_ALWAYS_INLINE void read_run(struct flp_lane *lane, uint64_t last_stam
     batch->count = (size_t)(event - batch->events);
 }
 
-void flp_lane_read(struct flp_lane *lane, uint64_t last_stamp, const struct flp_clock *clock,
-                   struct flp_batch *batch)
+void flp_lane_read(struct flp_collector_lane *lane, uint64_t last_stamp,
+                   const struct flp_clock *clock, struct flp_batch *batch)
 {
     while (!batch->full && lane->stamp <= last_stamp) {
         read_run(lane, last_stamp, clock, batch);

@@ -8,7 +8,7 @@
 
 #define FLP_LANE_EMPTY UINT64_MAX
 
-struct flp_lane {
+struct flp_collector_lane {
     uint64_t stamp; /* of the next record, or FLP_LANE_EMPTY once the round has no more */
     uint64_t head;  /* of the same */
     const volatile uint64_t *words;
@@ -28,13 +28,13 @@ struct flp_batch {
 
 /* Starts on the blocks from `first` up to `end`, which are one thread's. The caller sets `track`.
  */
-void flp_lane_open(struct flp_lane *lane, struct flp_producer *producer,
+void flp_lane_open(struct flp_collector_lane *lane, struct flp_producer *producer,
                    const struct flp_pending_block *first, const struct flp_pending_block *end,
                    const struct flp_clock *clock);
 
 /* Adds events until the batch is full or the lane's stamp passes `last_stamp`. Frees the blocks
  * that it finishes. */
-void flp_lane_read(struct flp_lane *lane, uint64_t last_stamp, const struct flp_clock *clock,
-                   struct flp_batch *batch);
+void flp_lane_read(struct flp_collector_lane *lane, uint64_t last_stamp,
+                   const struct flp_clock *clock, struct flp_batch *batch);
 
 #endif

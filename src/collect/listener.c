@@ -63,6 +63,11 @@ static bool may_record(int caller, struct ucred *peer)
            (geteuid() == 0 || peer->uid == geteuid());
 }
 
+static struct flp_error *room_for_refusal(struct flp_listener *listener)
+{
+    return listener->refused ? NULL : &listener->first_refusal;
+}
+
 /* False while the caller has still to speak. */
 static bool hear(struct flp_listener *listener, int caller, struct flp_collector *collector)
 {
@@ -75,7 +80,7 @@ static bool hear(struct flp_listener *listener, int caller, struct flp_collector
     if (size < 0 && errno == EAGAIN)
         return false;
     if (size == (ssize_t)sizeof hello && hello.magic == FLP_SHARED_MAGIC) {
-        struct flp_error *err = listener->refused ? NULL : &listener->first_refusal;
+        struct flp_error *err = room_for_refusal(listener);
         listener->refused += welcome(collector, &hello, memory_fd, peer.pid, err) != FLP_OK;
     }
     if (memory_fd >= 0)
@@ -86,8 +91,13 @@ static bool hear(struct flp_listener *listener, int caller, struct flp_collector
 static void hear_or_keep(struct flp_listener *listener, int caller, struct flp_collector *collector)
 {
     int *kept = NULL;
-    if (!hear(listener, caller, collector) && listener->callers.count < MAX_SILENT_CALLERS)
+    if (!hear(listener, caller, collector) && listener->callers.count < MAX_SILENT_CALLERS) {
         kept = flp_array_push(&listener->callers);
+        if (!kept) {
+            flp_error_set(room_for_refusal(listener), "out of memory for another process");
+            listener->refused++;
+        }
+    }
     if (kept)
         *kept = caller;
     else

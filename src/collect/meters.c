@@ -12,7 +12,7 @@ struct place {
 
 struct flp_meter_reader {
     FLP_ARRAY(struct place *) places; /* by counter */
-    struct flp_gain gain;
+    struct flp_counts_gain gain;
 };
 
 /* One reading of one process. */

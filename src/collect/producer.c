@@ -53,6 +53,7 @@ static void let_go(struct flp_producer *producer)
     free(producer->bookmarks);
     free(producer->pending.at);
     flp_map_free(&producer->tracks);
+    flp_masker_free(&producer->masker);
     flp_meter_reader_free(producer->meters);
 }
 
@@ -159,7 +160,7 @@ static enum flp_status enter_name(struct flp_producer *producer, const struct fl
                                   const uint8_t *text, struct flp_catalog *catalog,
                                   struct flp_error *err)
 {
-    const struct flp_declaration declaration = {
+    struct flp_declaration declaration = {
         .kind = entry->kind == FLP_ENTRY_STREAM ? FLP_NAME_STREAM
                 : entry->kind == FLP_ENTRY_KEY  ? FLP_NAME_KEY
                                                 : FLP_NAME_STAGE,
@@ -178,11 +179,11 @@ static enum flp_status enter_name(struct flp_producer *producer, const struct fl
         },
     };
     if (entry->kind == FLP_ENTRY_METADATA)
-        return flp_catalog_set_metadata(catalog, declaration.name, declaration.type, err);
+        return flp_enter_metadata(catalog, declaration.name, declaration.type, err);
     if (entry->id == 0 || entry->id >= FLP_RECORD_ID_LIMIT)
         return FLP_OK;
     uint32_t *id = flp_array_slot(&producer->names, entry->id);
-    if (!id)
+    if (!id || !flp_masker_mask(&producer->masker, entry->id, &declaration))
         return flp_fail_memory(err);
     flp_catalog_let_go(catalog, *id);
     const enum flp_status status = flp_catalog_declare(catalog, &declaration, id, err);
@@ -262,12 +263,12 @@ enum flp_status flp_producer_track(struct flp_producer *producer,
         return flp_fail_memory(err);
     const struct flp_control *control = producer->control;
     const struct flp_block *block = &flp_shared_blocks(producer->control)[pending->index];
-    const struct flp_bytes name = { (const uint8_t *)block->thread_name,
-                                    sizeof block->thread_name };
+    const struct flp_thread_name name = flp_mask_thread_name(
+        (struct flp_bytes){ (const uint8_t *)block->thread_name, sizeof block->thread_name });
     const struct flp_bytes program = { (const uint8_t *)control->program, sizeof control->program };
     *track = (uint32_t)entry->index;
-    const enum flp_status status = flp_catalog_set_track(catalog, track, (uint64_t)producer->pid,
-                                                         block->tid, name, program, err);
+    const enum flp_status status = flp_catalog_set_track(
+        catalog, track, (uint64_t)producer->pid, block->tid, flp_bytes_of(name.text), program, err);
     entry->index = *track;
     return status;
 }
@@ -294,5 +295,6 @@ uint64_t flp_producer_take_lost(struct flp_producer *producer, uint64_t limit)
     const uint64_t unreported = lost > producer->lost_reported ? lost - producer->lost_reported : 0;
     const uint64_t taken = FLP_MIN(unreported, limit);
     producer->lost_reported += taken;
+    producer->lost_unnoted += taken;
     return taken;
 }

@@ -4,6 +4,7 @@
 #define FLP_COLLECT_PRODUCER_H
 
 #include "collect/clock.h"
+#include "collect/entries.h"
 #include "collect/meters.h"
 #include "model/catalog.h"
 
@@ -24,7 +25,9 @@ struct flp_producer {
     bool ended;
     uint64_t first_stamp; /* earlier records were meant for an earlier collector */
     uint64_t lost_reported, lost_last_round;
+    uint64_t lost_unnoted; /* reported in events, but not yet in the metadata */
     size_t names_read;
+    struct flp_masker masker;
     FLP_ARRAY(uint32_t) names; /* its ids as the catalog's */
     struct flp_map tracks;     /* its threads as the catalog's tracks */
     struct flp_bookmark {

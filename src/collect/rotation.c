@@ -1,5 +1,7 @@
 #include "collect/rotation.h"
 
+#include "collect/context.h"
+
 #include <unistd.h>
 
 #define FILES 10
@@ -34,6 +36,8 @@ static enum flp_status begin_file(struct flp_rotation *rotation, struct flp_erro
 
 enum flp_status flp_rotation_finish(struct flp_rotation *rotation, struct flp_error *err)
 {
+    if (!flp_context_note_duration(rotation->catalog, rotation->now - rotation->start))
+        return flp_fail_memory(err);
     enum flp_status status = flp_native_writer_finish(rotation->writer, err);
     if (status == FLP_OK)
         status = make_room(rotation, err);
@@ -47,6 +51,8 @@ static enum flp_status rotate_if_full(struct flp_rotation *rotation, struct flp_
     if (status != FLP_OK || flp_series_last(&rotation->series)->bytes < rotation->max_bytes / FILES)
         return status;
     status = flp_rotation_finish(rotation, err);
+    /* It would be wrong in the next file, should that be cut short. */
+    flp_pairs_remove(&rotation->catalog->metadata, FLP_CONTEXT_DURATION);
     rotation->target.part.number++;
     return status == FLP_OK ? begin_file(rotation, err) : status;
 }
@@ -67,14 +73,16 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 {
     struct flp_rotation *rotation = (struct flp_rotation *)self;
     rotation->now = time;
-    if (!rotation->writer)
+    if (!rotation->writer) {
+        rotation->start = time;
         return begin_file(rotation, err);
+    }
     const enum flp_status status =
         flp_consume_watermark(flp_native_writer_consumer(rotation->writer), time, err);
     return status == FLP_OK ? rotate_if_full(rotation, err) : status;
 }
 
-enum flp_status flp_rotation_open(struct flp_rotation *rotation, const struct flp_catalog *catalog,
+enum flp_status flp_rotation_open(struct flp_rotation *rotation, struct flp_catalog *catalog,
                                   const char *path, uint64_t max_bytes, int64_t flush_ns,
                                   struct flp_error *err)
 {

@@ -9,17 +9,17 @@
 
 struct flp_rotation {
     struct flp_consumer consumer;
-    const struct flp_catalog *catalog;
+    struct flp_catalog *catalog;
     struct flp_series series;
     struct flp_native_target target;
     struct flp_native_writer *writer; /* NULL until the first watermark */
-    int64_t now;
+    int64_t start, now;
     uint64_t max_bytes;
     uint64_t spare_bytes; /* kept free for the next write */
 };
 
 /* Changes no file before the first watermark. Free the rotation even after a failure. */
-enum flp_status flp_rotation_open(struct flp_rotation *rotation, const struct flp_catalog *catalog,
+enum flp_status flp_rotation_open(struct flp_rotation *rotation, struct flp_catalog *catalog,
                                   const char *path, uint64_t max_bytes, int64_t flush_ns,
                                   struct flp_error *err);
 

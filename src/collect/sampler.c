@@ -24,7 +24,7 @@ static enum flp_status on_events(struct flp_consumer *self, const struct flp_eve
         if (!sampler->stalest || (track && latest[track].time < latest[sampler->stalest].time))
             sampler->stalest = track;
     }
-    return sampler->next->events(sampler->next, events, count, err);
+    return flp_consume(sampler->next, events, count, err);
 }
 
 /* Reads the two numbers that a small file begins with. Either is 0 if it is not there. */
@@ -96,7 +96,7 @@ static enum flp_status sample_track(struct flp_sampler *sampler, uint32_t track,
         event.value = now.ready_ns - before.ready_ns;
         event.detail = (uint32_t)FLP_MIN((now.running_ns - before.running_ns) / FLP_US, UINT32_MAX);
     }
-    return sampler->next->events(sampler->next, &event, 1, err);
+    return flp_consume(sampler->next, &event, 1, err);
 }
 
 static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, struct flp_error *err)

@@ -3,7 +3,7 @@
 #ifndef FLP_COLLECT_SENTRY_H
 #define FLP_COLLECT_SENTRY_H
 
-#include "analysis/summarizer.h"
+#include "analysis/summary/summarizer.h"
 #include "collect/condition.h"
 
 struct flp_breach {

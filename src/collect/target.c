@@ -78,7 +78,7 @@ static enum flp_status attach_link(struct search *search, DIR *folder, const cha
     return status;
 }
 
-/* A process has a memory for each copy of the library, as when a plugin links it statically. */
+/* A process has a memory for each copy of the library that found no other to follow. */
 static enum flp_status attach_all(struct search *search, const char *links, struct flp_error *err)
 {
     DIR *folder = open_folder(search->pid, links);

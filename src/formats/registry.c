@@ -1,21 +1,21 @@
 #include "formats/registry.h"
 
+#include "base/pattern.h"
 #include "formats/chakra/chakra.h"
 #include "formats/chakra/inspect.h"
 #include "formats/dot/writer.h"
 #include "formats/kanzi/kanzi.h"
+#include "formats/llvm/llvm.h"
 #include "formats/mediapipe/mediapipe.h"
+#include "formats/native/carrier.h"
 #include "formats/native/exporter.h"
+#include "formats/native/merged.h"
 #include "formats/native/reader.h"
 #include "formats/perfetto/writer.h"
 #include "formats/pprof/writer.h"
 #include "formats/pytorch/reader.h"
 #include "formats/trace_event/reader.h"
 #include "formats/trace_event/writer.h"
-#include "model/features.h"
-#include "model/job.h"
-
-#include <fnmatch.h>
 
 /* The first match wins: exact magic numbers come before guesses. */
 static const struct flp_importer *const importers[] = {
@@ -30,6 +30,11 @@ static const struct flp_exporter *const exporters[] = {
     &flp_perfetto_exporter,    &flp_pprof_exporter,       &flp_dot_exporter,
 };
 
+static const struct flp_carrier *const carriers[] = {
+    &flp_merged_carrier,   &flp_native_carrier,   &flp_profraw_carrier,
+    &flp_profdata_carrier, &flp_proftext_carrier,
+};
+
 static const struct flp_rulebook *const rulebooks[] = { &flp_chakra_rulebook,
                                                         &flp_trace_event_rulebook };
 
@@ -41,6 +46,11 @@ const struct flp_importer *flp_importer_at(size_t index)
 const struct flp_exporter *flp_exporter_at(size_t index)
 {
     return index < FLP_COUNT(exporters) ? exporters[index] : NULL;
+}
+
+const struct flp_carrier *flp_carrier_at(size_t index)
+{
+    return index < FLP_COUNT(carriers) ? carriers[index] : NULL;
 }
 
 const struct flp_rulebook *flp_rulebook_for(const struct flp_catalog *catalog)
@@ -57,119 +67,36 @@ const struct flp_importer *flp_importer_for(struct flp_input *in)
         if (importers[i]->recognizes(in))
             return importers[i];
     for (size_t i = 0; i < FLP_COUNT(importers); i++)
-        if (importers[i]->file_names && !fnmatch(importers[i]->file_names, in->path, FNM_EXTMATCH))
+        if (importers[i]->file_names && flp_pattern_fits(importers[i]->file_names, in->path))
             return importers[i];
     return NULL;
 }
 
-static enum flp_status refuse(struct flp_input *in, struct flp_error *err)
+static bool has_suffix_in(const char *path, const char *suffixes)
 {
-    struct flp_bytes start;
-    const enum flp_status status = flp_input_peek(in, 1, &start, err);
-    if (status != FLP_OK)
-        return status;
-    if (in->broken || start.size == 0)
-        return flp_fail_at(
-            err, FLP_ERR_FORMAT, in->path, 0, "%s",
-            in->broken
-                ? "its compression is damaged or cut short, before anything that tells its format"
-                : "the file is empty");
-    char known[200] = "";
-    for (size_t i = 0; i < FLP_COUNT(importers); i++)
-        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", i ? ", " : "",
-                 importers[i]->name);
-    return flp_fail_at(err, FLP_ERR_FORMAT, in->path, 0, "not a trace in any known format (%s)",
-                       known);
+    const size_t path_length = strlen(path);
+    for (const char *at = suffixes; *at; at += strspn(at, " ")) {
+        const size_t length = strcspn(at, " ");
+        if (length <= path_length && strncmp(path + path_length - length, at, length) == 0)
+            return true;
+        at += length;
+    }
+    return false;
 }
 
-static enum flp_status begin_part(struct flp_import *import, struct flp_error *err)
+const struct flp_exporter *flp_exporter_for(const char *path)
 {
-    const enum flp_status status =
-        import->delivered ? flp_consume_break(import->out, 0, err) : FLP_OK;
-    import->delivered = true;
-    return status;
+    const struct flp_exporter *exporter;
+    for (size_t i = 0; (exporter = flp_exporter_at(i)); i++)
+        if (has_suffix_in(path, exporter->suffixes))
+            break;
+    return exporter;
 }
 
-/* Beside a job's files, those of another format are mostly its export. */
-static enum flp_status refuse_mixture(const struct flp_import *import, struct flp_error *err)
+const struct flp_carrier *flp_carrier_for(struct flp_input *in)
 {
-    if (!import->stranger || !flp_catalog_is_execution(import->catalog))
-        return FLP_OK;
-    return flp_fail(err, FLP_ERR_ARGUMENT,
-                    "these are %s and %s files, and a job that is in both would count twice; name "
-                    "those of one kind, or pick them from a folder with --format %s",
-                    import->catalog->format, import->stranger->name, import->catalog->format);
-}
-
-enum flp_status flp_import_finish(struct flp_import *import, struct flp_error *err)
-{
-    const bool holds_events = import->state && import->importer->deliver;
-    enum flp_status status = holds_events ? begin_part(import, err) : FLP_OK;
-    if (status == FLP_OK && holds_events)
-        status = import->importer->deliver(import, err);
-    flp_import_free(import);
-    return status == FLP_OK ? refuse_mixture(import, err) : status;
-}
-
-void flp_import_free(struct flp_import *import)
-{
-    if (import->state)
-        import->importer->free_state(import->state);
-    import->state = NULL;
-}
-
-static bool note_unmarked(struct flp_catalog *catalog, const char *feature)
-{
-    return flp_catalog_set_metadata(catalog, flp_bytes_of(feature), flp_bytes_of("unmarked"),
-                                    NULL) == FLP_OK;
-}
-
-/* A recording of ours says it all, also on its way through another format. Fails only for want of
- * memory. */
-static bool note_what_goes_unsaid(const struct flp_import *import)
-{
-    if (import->importer == &flp_native_importer ||
-        flp_catalog_metadata(import->catalog, FLP_FEATURE_CLOCK))
-        return true;
-    return note_unmarked(import->catalog, FLP_FEATURE_LOSSES) &&
-           (!import->importer->unmarked_waits || note_unmarked(import->catalog, FLP_FEATURE_WAITS));
-}
-
-enum flp_status flp_import_file(struct flp_import *import, struct flp_input *in,
-                                const struct flp_importer *importer, struct flp_error *err)
-{
-    if (!importer)
-        importer = flp_importer_for(in);
-    if (!importer)
-        return refuse(in, err);
-    if (import->importer && importer != import->importer && !import->stranger)
-        import->stranger = importer;
-    enum flp_status status = importer == import->importer ? FLP_OK : flp_import_finish(import, err);
-    if (status == FLP_OK && !importer->deliver &&
-        !(importer->continues && importer->continues(in, import)))
-        status = begin_part(import, err);
-    if (status != FLP_OK)
-        return status;
-    import->importer = importer;
-    if (!import->catalog->format)
-        import->catalog->format = importer->name;
-    status = importer->read(in, import, err);
-    if (!note_what_goes_unsaid(import))
-        return flp_fail_memory(err);
-    if (status == FLP_OK && in->broken)
-        return flp_fail_at(err, FLP_ERR_DAMAGED, in->path, in->offset,
-                           "the compression is damaged or cut short here");
-    return status;
-}
-
-enum flp_status flp_import(struct flp_input *in, const struct flp_importer *importer,
-                           struct flp_catalog *catalog, struct flp_consumer *out,
-                           struct flp_error *err)
-{
-    struct flp_import import = { .catalog = catalog, .out = out };
-    const enum flp_status read = flp_import_file(&import, in, importer, err);
-    const enum flp_status finished =
-        read == FLP_OK || read == FLP_ERR_DAMAGED ? flp_import_finish(&import, err) : FLP_OK;
-    flp_import_free(&import);
-    return finished == FLP_OK ? read : finished;
+    for (size_t i = 0; i < FLP_COUNT(carriers); i++)
+        if (carriers[i]->recognizes(in))
+            return carriers[i];
+    return NULL;
 }

@@ -1,6 +1,7 @@
 /* Everything besides buffers that takes time or ends frames: events, queries, messages and
  * changes of state. */
 #include "gstreamer/hooks.h"
+#include "gstreamer/rtp.h"
 #include "gstreamer/stream.h"
 #include "gstreamer/thread.h"
 
@@ -29,6 +30,7 @@ static void on_eos_leaving(struct port *outlet)
         if (role == ROLE_QUEUE ? inlet->number == outlet->number : inlet->in.ended)
             settle_leftovers(inlet);
     }
+    rtp_finish(element);
     element_unlock(element);
 }
 
@@ -73,7 +75,8 @@ void event_begin(GstPad *pad, GstEvent *event, int64_t now)
 
     g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
     struct port *inlet = peer ? port_of(peer) : NULL;
-    const bool handled = inlet && inlet->element->traits.role != ROLE_GHOST && takes_time(type);
+    const bool handled = inlet && takes_time(type) && inlet->element->traits.role != ROLE_GHOST &&
+                         !inlet->element->keeps_house;
     struct thread *thread = thread_get();
     /* Outside any span the stretch runs on, to be told in one piece at the next push. */
     const bool cuts_stretch = handled || thread_has_time_to_tell(thread, now);
@@ -175,6 +178,7 @@ void element_stopped(GstElement *element)
     element_lock(record);
     for (size_t i = 0; i < record->inlets->len; i++)
         flush_delivered(element_inlet(record, i));
+    rtp_finish(record);
     element_unlock(record);
 }
 

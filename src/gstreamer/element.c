@@ -1,6 +1,7 @@
 #include "gstreamer/element.h"
 
 #include "gstreamer/attached.h"
+#include "gstreamer/camera.h"
 #include "gstreamer/deepstream.h"
 #include "gstreamer/port.h"
 
@@ -30,29 +31,34 @@ static char *scope_of(GstObject *object)
     return g_string_free(g_string_prepend(scope, process), FALSE);
 }
 
-static flp_stage declare(const struct element *element)
+struct flp_stage_opts element_stage_opts(const struct element *element)
 {
-    const enum role role = element->traits.role;
-    const struct flp_stage_opts opts = {
-        .size = sizeof opts,
-        .scope = element->scope,
-        .type = element->type,
-    };
-    return role == ROLE_QUEUE || role == ROLE_GHOST ? 0 : flp_declare_stage(element->name, &opts);
+    return (struct flp_stage_opts){ .size = sizeof(struct flp_stage_opts),
+                                    .scope = element->scope,
+                                    .type = element->type };
 }
 
-static struct element *element_new(GstObject *owner)
+static void give_name(struct element *element, GstObject *namesake, const char *joint,
+                      const char *suffix)
+{
+    g_autofree char *name = name_of(namesake);
+    element->name = g_strjoin(joint, name, suffix, NULL);
+    element->scope = scope_of(namesake);
+    element->type = g_intern_string(traits_type_name(namesake));
+}
+
+/* `pad` is the first of the owner's that was used, or the owner itself. */
+static struct element *element_new(GstObject *owner, GstPad *pad)
 {
     const struct traits traits = traits_of(owner);
-    g_autofree char *name = name_of(owner);
     g_autofree char *model = deepstream_model_name(owner);
+    const bool is_end = traits.role == ROLE_SOURCE || traits.role == ROLE_SINK;
+    g_autoptr(GstObject) camera = is_end ? camera_around(pad) : NULL;
     struct element *element = g_new(struct element, 1);
     *element = (struct element){
         .references = 1,
         .traits = traits,
-        .name = g_strjoin(":", name, model, NULL),
-        .scope = scope_of(owner),
-        .type = g_intern_string(traits_type_name(owner)),
+        .keeps_house = camera && camera_keeps_house_with(owner, traits.role),
         .typical_ns = SLOW_CALL, /* until the first call shows otherwise */
         .threaded = traits.role == ROLE_QUEUE || traits.aggregates || model,
         .cuts_frames = traits.demuxes,
@@ -61,7 +67,13 @@ static struct element *element_new(GstObject *owner)
     };
     g_weak_ref_init(&element->owner, owner);
     pthread_mutex_init(&element->lock, NULL);
-    element->stage = declare(element);
+    if (camera && !element->keeps_house)
+        give_name(element, camera, ".", camera_medium_of(pad));
+    else
+        give_name(element, owner, ":", model);
+    const struct flp_stage_opts opts = element_stage_opts(element);
+    if (traits.role != ROLE_QUEUE && traits.role != ROLE_GHOST)
+        element->stage = flp_declare_stage(element->name, &opts);
     return element;
 }
 
@@ -78,6 +90,7 @@ void element_unref(struct element *element)
     g_weak_ref_clear(&element->owner);
     pthread_mutex_destroy(&element->lock);
     g_ptr_array_unref(element->inlets);
+    g_free(element->rtp);
     g_free(element->name);
     g_free(element->scope);
     g_free(element);
@@ -97,10 +110,10 @@ struct element *element_of_pad(GstPad *pad)
 {
     g_autoptr(GstElement) parent = GST_IS_PROXY_PAD(pad) ? NULL : gst_pad_get_parent_element(pad);
     if (!parent)
-        return element_new(GST_OBJECT(pad));
+        return element_new(GST_OBJECT(pad), pad);
     struct element *element = element_peek(parent);
     if (!element)
-        element = attached_set(parent, ATTACHED_ELEMENT, element_new(GST_OBJECT(parent)),
+        element = attached_set(parent, ATTACHED_ELEMENT, element_new(GST_OBJECT(parent), pad),
                                on_element_destroyed);
     return element_ref(element);
 }
@@ -108,6 +121,7 @@ struct element *element_of_pad(GstPad *pad)
 void element_start_epoch(struct element *element)
 {
     element->epoch = recording_epoch;
+    g_clear_pointer(&element->rtp, g_free);
     for (size_t i = 0; i < element->inlets->len; i++) {
         backlog_clear(&element_inlet(element, i)->in.backlog);
         element_inlet(element, i)->in.ended = element_inlet(element, i)->in.has_input = false;

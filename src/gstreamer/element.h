@@ -14,7 +14,8 @@ struct element {
     struct traits traits;
     char *name, *scope;
     const char *type;
-    flp_stage stage; /* 0 for queues and ghosts */
+    flp_stage stage;  /* 0 for queues and ghosts */
+    bool keeps_house; /* for a camera, so what it handles are no frames */
 
     _Atomic int64_t resumed_at; /* when it last went from paused to playing */
     _Atomic int64_t typical_ns; /* a moving average of its self time per call */
@@ -25,7 +26,8 @@ struct element {
     /* Guards what follows and the element's ports. No other lock is taken under it, and no code
      * of GStreamer's runs that could take one. */
     pthread_mutex_t lock;
-    GPtrArray *inlets; /* of struct port, not owned */
+    GPtrArray *inlets;      /* of struct port, not owned */
+    struct rtp_stream *rtp; /* of a source that has had RTP packets in this epoch; or NULL */
     unsigned epoch;
     bool repeats;  /* has pushed one buffer twice, so an item cannot simply travel on */
     bool forwards; /* a muxer that has pushed an input as it was */
@@ -38,6 +40,9 @@ struct element *element_of_pad(GstPad *pad);
 
 /* NULL if nothing has passed the element yet. Valid while the element is. */
 struct element *element_peek(GstElement *element);
+
+/* For declaring a stage or a source that belongs to it. */
+struct flp_stage_opts element_stage_opts(const struct element *element);
 
 struct element *element_ref(struct element *element);
 void element_unref(struct element *element);

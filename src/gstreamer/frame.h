@@ -2,18 +2,11 @@
 #ifndef FLP_GSTREAMER_FRAME_H
 #define FLP_GSTREAMER_FRAME_H
 
+#include "gstreamer/times.h"
+
 #include <gst/gst.h>
 
 #include <stdbool.h>
-#include <stdint.h>
-
-#define NO_TIME INT64_MIN
-
-/* Larger values, about 36 years, count as unknown, so that sums of a few cannot overflow. */
-#define TIME_LIMIT (INT64_C(1) << 60)
-
-#define MICROSECONDS(count) (INT64_C(1000) * (count))
-#define MILLISECONDS(count) (INT64_C(1000000) * (count))
 
 /* A buffer list is one frame, with the times of its first buffer. */
 struct frame {

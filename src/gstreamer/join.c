@@ -20,10 +20,20 @@ static void take_through(struct output *output, struct port *inlet, struct input
 
 /* ---- Mixers ---- */
 
-static bool is_overdue(const struct frame *input, const struct frame *output)
+/* With pictures a nanosecond of overlap counts. An output mostly overlaps two of them, so one wrong
+ * choice would leave every later one off by a frame. */
+static bool reaches(const struct port *inlet, const struct frame *frame, int64_t time)
+{
+    if (inlet->in.content != CONTENT_PICTURES)
+        return frame_reaches(frame, time);
+    return time <= frame->start || time < frame->start + frame->duration;
+}
+
+static bool is_overdue(const struct port *inlet, const struct frame *input,
+                       const struct frame *output)
 {
     return input->start != NO_TIME && output->start != NO_TIME &&
-           !frame_reaches(input, output->start);
+           !reaches(inlet, input, output->start);
 }
 
 /* A mixer shows the first picture that overlaps its output or else the newest overdue one, and
@@ -39,8 +49,8 @@ static struct input *find_mixed(const struct port *inlet, const struct frame *ou
             continue;
         if (input->frame.start == NO_TIME || output->start == NO_TIME)
             return input;
-        const bool overdue = is_overdue(&input->frame, output);
-        if (!frame_reaches(output, input->frame.start) || (overdue && input->arrived > chosen_at))
+        const bool overdue = is_overdue(inlet, &input->frame, output);
+        if (!reaches(inlet, output, input->frame.start) || (overdue && input->arrived > chosen_at))
             break;
         found = input;
         if (!overdue && inlet->in.content == CONTENT_PICTURES)
@@ -57,7 +67,7 @@ static struct input *find_repeated(const struct port *inlet, const struct frame 
     if (!last || !last->used)
         return NULL;
     const bool lingers = inlet->in.content == CONTENT_PICTURES && !inlet->in.ended;
-    return lingers || !is_overdue(&last->frame, output) ? last : NULL;
+    return lingers || !is_overdue(inlet, &last->frame, output) ? last : NULL;
 }
 
 /* When the mixer had a next input on every pad; NO_TIME if it may still lack one. */
@@ -88,7 +98,7 @@ static int64_t take_mixed(struct output *output, int64_t cpu_ns)
     for (size_t i = 0; i < mixer->inlets->len; i++) {
         struct port *inlet = element_inlet(mixer, i);
         struct input *input = find_mixed(inlet, output->frame, output->now - cpu_ns);
-        const bool overdue = input && is_overdue(&input->frame, output->frame);
+        const bool overdue = input && is_overdue(inlet, &input->frame, output->frame);
         if (!input)
             input = find_repeated(inlet, output->frame);
         if (overdue)

@@ -149,7 +149,7 @@ static void tracer_init(GTypeInstance *instance, UNUSED gpointer klass)
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
         gst_tracing_register_hook(GST_TRACER_CAST(instance), hooks[i].name, hooks[i].callback);
     g_autofree char *version = gst_version_string();
-    flp_metadata("gstreamer", version);
+    flp_metadata("context.gstreamer", version);
 }
 
 static gboolean plugin_init(GstPlugin *plugin)

@@ -11,7 +11,7 @@
 enum content {
     CONTENT_PIECES,   /* bytes, packets or samples, which can be joined and cut anywhere */
     CONTENT_PICTURES, /* each stands alone, so one that is passed over is lost */
-    CONTENT_CONTROL   /* RTCP: about the frames, and not followed */
+    CONTENT_CONTROL   /* RTCP and the like: about the frames, and not followed */
 };
 
 /* The pool of an outlet's latest buffer. Addresses are only ever compared. */
@@ -27,12 +27,14 @@ struct outlet {
     _Atomic(GstPad *) peer;    /* the pad that `target` stands for */
     _Atomic flp_stage reaches; /* the stage behind any ghost pads */
     _Atomic flp_stream drains; /* of a queue, which is no stage */
+    _Atomic flp_stage puller;  /* that has fetched bytes from it, or 0 */
     struct outlet_pool pool;
     atomic_bool live, peer_probed;
     struct port *target;
     int64_t peer_offset; /* added to running times at the other end */
     GstSegment segment;
     enum content content;
+    uint32_t rtp_rate;   /* the clock rate, if its buffers are RTP packets of pictures; or 0 */
     bool pulls;          /* the element fetches its own input */
     flp_stage source;    /* of the frames born here; 0 before the first */
     int64_t least_delay; /* of a live source's frames behind their timestamps, or NO_TIME */
@@ -79,31 +81,5 @@ void port_unref(struct port *port);
 
 /* The pad has left its element. */
 void port_retire(struct port *port);
-
-/* Brings what an outlet knows of its pad and its peer up to date. Cheap if nothing changed. */
-void outlet_refresh(struct port *outlet, GstPad *pad);
-
-/* Why a buffer is gone that a push with this result did not deliver. */
-enum flp_drop_reason drop_reason_of(GstFlowReturn flow);
-
-/* ---- These need the element's lock. ---- */
-
-/* Adds an input, and sends it to the inlet's stream if it is `queued`. Returns its serial. */
-uint64_t inlet_admit(struct port *inlet, const struct frame *frame, flp_item item, bool queued,
-                     int64_t now);
-
-/* Ends an input's item and forgets it: released if it lives on in an output, otherwise dropped. */
-void inlet_discard(struct port *inlet, struct input *input, enum flp_drop_reason reason);
-void inlet_discard_all(struct port *inlet, enum flp_drop_reason reason);
-
-/* The same for inputs whose fate is unknown, or already recorded. */
-void inlet_release(struct port *inlet, struct input *input);
-void inlet_release_all(struct port *inlet);
-
-/* The same for inputs that have reached their end in this element. */
-void inlet_consume_all(struct port *inlet);
-
-/* Ends whatever a seek or a shutdown throws away. */
-void inlet_flush(struct port *inlet);
 
 #endif

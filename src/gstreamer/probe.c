@@ -19,11 +19,8 @@ void probe_enter(struct thread *thread, bool has_stage, int64_t now)
 static flp_stage declare_probe(const struct element *element)
 {
     g_autofree char *name = g_strconcat(element->name, ".probe", NULL);
-    const struct flp_stage_opts opts = {
-        .size = sizeof opts,
-        .scope = element->scope,
-        .type = "pad probe",
-    };
+    struct flp_stage_opts opts = element_stage_opts(element);
+    opts.type = "pad probe";
     return flp_declare_stage(name, &opts);
 }
 

@@ -1,5 +1,6 @@
 /* Buffers on the move. A push is an output of one element, and then a call into the next. */
 #include "gstreamer/hooks.h"
+#include "gstreamer/outlet.h"
 #include "gstreamer/output.h"
 #include "gstreamer/pool.h"
 #include "gstreamer/probe.h"
@@ -210,7 +211,7 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
     call->origin = transfer.origin;
     call->item = transfer.item;
     call->address = data;
-    call->pusher = place_of(transfer.origin);
+    call->caller = place_of(transfer.origin);
     call->pooled = transfer.buffer && transfer.buffer->pool;
     if (call->pooled)
         pool_note_seen(data, POOL_IN_USE);
@@ -219,7 +220,7 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
         call->samples_gap = outlet->element->stage && element_is_slow(outlet->element);
     }
     if (G_UNLIKELY(GST_PAD_IS_BLOCKED(pad)))
-        call->sleep = waiting_for(FLP_WAIT_PAUSED, call->pusher);
+        call->sleep = waiting_for(FLP_WAIT_PAUSED, call->caller);
 
     const struct element *next = call->inlet ? call->inlet->element : NULL;
     if (!next || next->traits.role == ROLE_GHOST || transfer.content == CONTENT_CONTROL) {
@@ -267,7 +268,7 @@ static void end_undelivered(const struct call *call, GstFlowReturn flow)
     if (!call->inlet && flow == GST_FLOW_OK)
         flp_release(call->item);
     else
-        flp_drop(call->pusher, call->item, drop_reason_of(flow));
+        flp_drop(call->caller, call->item, drop_reason_of(flow));
 }
 
 void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)

@@ -1,8 +1,7 @@
 /* Where frames are born: at sources, and where they are cut out of a stream of bytes. */
 #include "gstreamer/output.h"
+#include "gstreamer/rtp.h"
 #include "gstreamer/stream.h"
-
-#include <time.h>
 
 /* Declared at the first birth, since a source that is only pulled from has none. Each pad of a
  * demuxer is a source of its own, so that audio and video are separate paths. */
@@ -13,20 +12,9 @@ static flp_stage source_of(struct port *outlet)
     const struct element *element = outlet->element;
     const char *pad = element->traits.role == ROLE_SOURCE ? NULL : outlet->name;
     g_autofree char *name = g_strjoin(".", element->name, pad, NULL);
-    const struct flp_stage_opts opts = {
-        .size = sizeof opts,
-        .scope = element->scope,
-        .type = element->type,
-    };
+    const struct flp_stage_opts opts = element_stage_opts(element);
     outlet->out.source = flp_declare_source(name, &opts);
     return outlet->out.source;
-}
-
-static int64_t monotonic_ns(void)
-{
-    struct timespec now = { 0 };
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * MILLISECONDS(1000) + now.tv_nsec;
 }
 
 /* Some sources hand a frame on at its timestamp, and others a capture time later. The least delay
@@ -37,7 +25,8 @@ static flp_item born_on_schedule(const struct output *output)
     const int64_t delay = output->clock - output->frame->start;
     if (out->least_delay == NO_TIME || delay < out->least_delay)
         out->least_delay = delay;
-    return flp_born_due(source_of(output->outlet), monotonic_ns() - (delay - out->least_delay));
+    const int64_t lag = delay - out->least_delay;
+    return flp_born_due(source_of(output->outlet), clock_ns(CLOCK_MONOTONIC) - lag);
 }
 
 static void describe_gap(const struct output *output, bool sleep_is_waiting,
@@ -58,6 +47,8 @@ flp_item source_emit(struct output *output)
     flp_item given = 0;
     if (element->inlets->len > 0 && stream_pop(element_inlet(element, 0), output->frame, &given))
         return given;
+    if (output->outlet->out.rtp_rate && output->buffer)
+        return rtp_emit(output, source_of(output->outlet));
     const bool paced =
         output->clock != NO_TIME && output->frame->start != NO_TIME && output->frame->duration > 0;
     return paced ? born_on_schedule(output) : flp_born(source_of(output->outlet));

@@ -1,25 +1,33 @@
 #include "gstreamer/stream.h"
 
-/* The values of queue's "leaky" property. */
-enum { LEAKS_UPSTREAM = 1, LEAKS_DOWNSTREAM = 2 };
+/* queue's "leaky" and the "leaky-type" of appsrc and appsink have the same values. */
+static enum flp_full_policy policy_of(uint64_t leaky)
+{
+    enum { LEAKS_UPSTREAM = 1, LEAKS_DOWNSTREAM = 2 };
+    return leaky == LEAKS_UPSTREAM     ? FLP_FULL_DROPS_NEWEST
+           : leaky == LEAKS_DOWNSTREAM ? FLP_FULL_DROPS_OLDEST
+                                       : FLP_FULL_BLOCKS;
+}
 
 static void read_queue_bounds(GObject *queue, struct flp_stream_opts *opts)
 {
-    const uint64_t leaky = traits_number(queue, "leaky");
     opts->capacity = traits_number(queue, "max-size-buffers");
     opts->capacity_bytes = traits_number(queue, "max-size-bytes");
     opts->capacity_ns = traits_number(queue, "max-size-time");
-    opts->when_full = leaky == LEAKS_UPSTREAM     ? FLP_FULL_DROPS_NEWEST
-                      : leaky == LEAKS_DOWNSTREAM ? FLP_FULL_DROPS_OLDEST
-                                                  : FLP_FULL_BLOCKS;
+    opts->when_full = policy_of(traits_number(queue, "leaky"));
 }
 
-static void read_app_bounds(GObject *element, struct flp_stream_opts *opts)
+/* An appsrc that neither blocks nor leaks only asks the application to stop. */
+static void read_app_bounds(GObject *element, bool is_sink, struct flp_stream_opts *opts)
 {
-    const bool bounded =
-        GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK) || traits_number(element, "block");
-    opts->capacity = bounded ? traits_number(element, "max-buffers") : 0;
-    opts->when_full = traits_number(element, "drop") ? FLP_FULL_DROPS_OLDEST : FLP_FULL_BLOCKS;
+    opts->when_full = policy_of(traits_number(element, "leaky-type"));
+    if (opts->when_full == FLP_FULL_BLOCKS && traits_number(element, "drop"))
+        opts->when_full = FLP_FULL_DROPS_OLDEST;
+    if (!is_sink && opts->when_full == FLP_FULL_BLOCKS && !traits_number(element, "block"))
+        return;
+    opts->capacity = traits_number(element, "max-buffers");
+    opts->capacity_bytes = traits_number(element, "max-bytes");
+    opts->capacity_ns = traits_number(element, "max-time");
 }
 
 /* A plain queue goes by its own name. Any other stream shares its element with a stage or with
@@ -46,7 +54,7 @@ void stream_declare(struct port *inlet)
     if (owner && element->traits.role == ROLE_QUEUE)
         read_queue_bounds(owner, &opts);
     else if (owner && element->traits.faces_app)
-        read_app_bounds(owner, &opts);
+        read_app_bounds(owner, leaves_pipeline, &opts);
     g_autofree char *name = stream_name(inlet);
     inlet->in.leaky = opts.when_full != FLP_FULL_BLOCKS;
     inlet->in.stream = flp_declare_stream(name, &opts);

@@ -2,7 +2,7 @@
 #ifndef FLP_GSTREAMER_STREAM_H
 #define FLP_GSTREAMER_STREAM_H
 
-#include "gstreamer/port.h"
+#include "gstreamer/inlet.h"
 
 /* Declares the inlet's stream with today's ends and bounds. Call it without the lock. */
 void stream_declare(struct port *inlet);

@@ -1,7 +1,5 @@
 #include "gstreamer/thread.h"
 
-#include <time.h>
-
 /* The thread's CPU clock costs a system call. No sleep is shorter than this, so a shorter stretch
  * needs no reading, and a reading this fresh is still good. */
 #define SHORTEST_SLEEP MICROSECONDS(20)
@@ -57,9 +55,7 @@ struct thread *thread_prepare(void)
 
 static void read_cpu_clock(struct thread *thread, int64_t now)
 {
-    struct timespec cpu = { 0 };
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    thread->cpu_ns = cpu.tv_sec * MILLISECONDS(1000) + cpu.tv_nsec;
+    thread->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->cpu_read_at = now;
 }
 

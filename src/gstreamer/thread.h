@@ -5,7 +5,7 @@
 #ifndef FLP_GSTREAMER_THREAD_H
 #define FLP_GSTREAMER_THREAD_H
 
-#include "gstreamer/port.h"
+#include "gstreamer/inlet.h"
 
 enum cargo { CARGO_BUFFER, CARGO_EVENT, CARGO_PULL };
 
@@ -39,7 +39,7 @@ struct call {
     enum call_record record;
     struct port *inlet;  /* a reference to the other end, or NULL */
     struct port *origin; /* the outlet that a buffer left, before any ghost pads */
-    flp_place pusher;
+    flp_place caller;    /* that pushes or pulls */
     flp_item item;
     flp_item offered;    /* the copy of it that an appsink keeps for the application, or 0 */
     const void *address; /* of the buffer; only ever compared */

@@ -19,6 +19,19 @@ const char *traits_type_name(GstObject *owner)
     return factory ? GST_OBJECT_NAME(factory) : G_OBJECT_TYPE_NAME(owner);
 }
 
+GstStructure *traits_format_of(GstPad *pad)
+{
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
+    return caps && gst_caps_get_size(caps) > 0 ? gst_structure_copy(gst_caps_get_structure(caps, 0))
+                                               : NULL;
+}
+
+bool traits_class_has(GstElement *element, const char *words)
+{
+    const char *klass = gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS);
+    return klass && strstr(klass, words);
+}
+
 uint64_t traits_number(gpointer object, const char *property)
 {
     const GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(object), property);
@@ -64,8 +77,7 @@ static bool descends_from(GstElement *element, const char *type_name)
     return type && g_type_is_a(G_OBJECT_TYPE(element), type);
 }
 
-static enum role role_of(GstElement *element, const char *type, const char *klass,
-                         struct pad_census pads)
+static enum role role_of(GstElement *element, const char *type, struct pad_census pads)
 {
     if (g_strv_contains(queues, type))
         return ROLE_QUEUE;
@@ -75,7 +87,7 @@ static enum role role_of(GstElement *element, const char *type, const char *klas
         return ROLE_SINK;
     if (strcmp(type, "nvstreammux") == 0)
         return ROLE_BATCHER;
-    if (strstr(klass, "Muxer"))
+    if (traits_class_has(element, "Muxer"))
         return ROLE_MUXER;
     if (GST_IS_AGGREGATOR(element) ||
         (pads.any_number_of_sinks && !g_strv_contains(prompt_elements, type)))
@@ -86,24 +98,21 @@ static enum role role_of(GstElement *element, const char *type, const char *klas
 static struct traits traits_of_element(GstElement *element)
 {
     const char *type = traits_type_name(GST_OBJECT(element));
-    const char *klass = gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS);
-    if (!klass)
-        klass = "";
     const struct pad_census pads = count_pads(element);
-    const bool codec = strstr(klass, "Encoder") || strstr(klass, "Decoder");
-    const bool network = strstr(klass, "Filter/Network") != NULL;
+    const bool codec = traits_class_has(element, "Encoder") || traits_class_has(element, "Decoder");
+    const bool network = traits_class_has(element, "Filter/Network");
     const bool sets_rate = strcmp(type, "videorate") == 0;
     const bool prompt = g_strv_contains(prompt_elements, type);
     const bool many_outputs = pads.sources > 1 || pads.any_number_of_sources;
     return (struct traits){
-        .role = role_of(element, type, klass, pads),
+        .role = role_of(element, type, pads),
         .skips = sets_rate ? FLP_DROP_RATE : FLP_DROP_FILTER,
         .prompt = prompt,
-        .reorders = network || (codec && strstr(klass, "Video")),
+        .reorders = network || (codec && traits_class_has(element, "Video")),
         .retimes = network || sets_rate,
-        .assembles = strstr(klass, "Depayloader") != NULL,
-        .demuxes = strstr(klass, "Demuxer") != NULL,
-        .parses = strstr(klass, "Parser") != NULL,
+        .assembles = traits_class_has(element, "Depayloader"),
+        .demuxes = traits_class_has(element, "Demuxer"),
+        .parses = traits_class_has(element, "Parser"),
         .delays = network,
         .many_inputs = pads.sinks > 1 || pads.any_number_of_sinks,
         .many_outputs = many_outputs,

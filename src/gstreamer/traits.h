@@ -41,6 +41,12 @@ struct traits traits_of(GstObject *owner);
 /* The factory's name, or the type's for an object that was made without one. */
 const char *traits_type_name(GstObject *owner);
 
+/* A copy of the first structure of the pad's present caps, or NULL. */
+GstStructure *traits_format_of(GstPad *pad);
+
+/* Whether its class, such as "Codec/Decoder/Video", contains `words`. */
+bool traits_class_has(GstElement *element, const char *words);
+
 /* A numeric, boolean or enumerated property, or 0 if the object has none of that name. */
 uint64_t traits_number(gpointer object, const char *property);
 

@@ -21,9 +21,7 @@ static const struct figure {
     { "cpu_util", "utilization_metrics", "system_cpu_utilization" },
 };
 
-/* Its clients read every figure as a number, so a stream that lacks one is left out, as it is
- * there.
- */
+/* Its clients read every figure as a number, so it leaves out a stream that lacks one. */
 static bool measure_stream(const struct flp_camera *camera, double figures[STREAM_FIGURES])
 {
     figures[STREAM_FPS] = flp_camera_fps(camera);

@@ -273,6 +273,7 @@ static void write_status(struct status *status)
     struct flp_json *json = &status->json;
     flp_json_open(json, NULL, '{');
     flp_json_text(json, "status", "HTTP/1.1 200 OK");
+    flp_json_text(json, "reason", "GET_MODEL_STATUS_INFO_SUCCESS");
     flp_json_open(json, "model-status", '{');
     write_unknown(json, "routing_revision");
     write_models(status);

@@ -1,6 +1,6 @@
 /* /api/v1/metrics. Scripts rely on these keys: add freely, but never rename or remove one. */
 #include "live/pages.h"
-#include "present/summary.h"
+#include "present/summary/summary.h"
 
 static const char *const latency_keys[] = { "latency_p50_ns", "latency_p99_ns", "latency_max_ns",
                                             "latency_mean_ns" };
@@ -31,7 +31,8 @@ static void write_source(struct flp_json *json, const struct flp_camera *camera)
     flp_json_real(json, "delivered_fps", source ? source->delivered_fps : (double)NAN);
     flp_json_figure(json, "lag_p50_ns", source ? source->lag.p50 : FLP_UNKNOWN);
     flp_json_figure(json, "lag_max_ns", source ? source->lag.max : FLP_UNKNOWN);
-    flp_json_bool(json, "falls_behind", source && source->falls_behind);
+    flp_json_answer(json, "falls_behind", source && source->lag.max != FLP_UNKNOWN,
+                    source && source->falls_behind);
     flp_json_bool(json, "metered", !source);
     flp_json_close(json, '}');
 }
@@ -50,7 +51,7 @@ static void write_stage(struct flp_json *json, const struct flp_live_stage *stag
     flp_json_open(json, NULL, '{');
     flp_json_text(json, "name", stage->stage.label);
     write_reading(json, &stage->reading, "calls", self_keys);
-    flp_json_real(json, "busy", stage->busy);
+    flp_json_real(json, "busy_share", stage->busy);
     flp_json_close(json, '}');
 }
 

@@ -19,6 +19,7 @@ struct flp_page_input {
     struct flp_status_filter filter;
 };
 
+bool flp_write_dashboard(FILE *out, const struct flp_page_input *input);
 bool flp_write_prometheus(FILE *out, const struct flp_page_input *input);
 bool flp_write_metrics(FILE *out, const struct flp_page_input *input);
 bool flp_write_model_status(FILE *out, const struct flp_page_input *input);
@@ -27,10 +28,5 @@ bool flp_write_model_status(FILE *out, const struct flp_page_input *input);
 bool flp_write_deepstream_gauges(FILE *out, const struct flp_page_input *input);
 void flp_write_metrics_info(struct flp_json *json, const struct flp_page_input *input,
                             const struct flp_cameras *cameras);
-
-static inline double flp_in_units(int64_t figure, int64_t unit)
-{
-    return figure == FLP_UNKNOWN ? (double)NAN : (double)figure / (double)unit;
-}
 
 #endif

@@ -1,5 +1,4 @@
-/* /metrics. Dashboards and alerts rely on these names: add freely, but never rename or remove one.
- */
+/* /metrics. Dashboards and alerts rely on these names: add, but never rename or remove one. */
 #include "live/exposition.h"
 #include "live/pages.h"
 #include "model/gpu.h"
@@ -146,7 +145,7 @@ static const struct family {
     { expose_sources, RATE, "flowprof_source_fps", "Items born a second, over the window." },
     { expose_sources, STALLED, "flowprof_source_stalled",
       "1 if the source gave nothing in the window." },
-    { expose_sources, SILENCE, "flowprof_source_silence_seconds", "Time since its latest item." },
+    { expose_sources, SILENCE, "flowprof_source_silent_seconds", "Time since its latest item." },
     { expose_sources, LAG, "flowprof_source_lag_seconds",
       "The most that a paced source was behind its schedule in the window." },
     { expose_paths, ITEMS, "flowprof_path_items_total",

@@ -45,13 +45,13 @@ struct flp_activity {
     bool interrupted; /* so an end may have lost its beginning */
 };
 
-enum flp_outcome { FLP_NO_SPAN, FLP_SPAN_CLOSED, FLP_SPAN_STRAY_END, FLP_SPAN_TOO_DEEP };
+enum flp_span_outcome { FLP_NO_SPAN, FLP_SPAN_CLOSED, FLP_SPAN_STRAY_END, FLP_SPAN_TOO_DEEP };
 
 /* What one event did. A slice is empty if its ends are equal. */
-struct flp_step {
+struct flp_activity_step {
     struct flp_slice slice;
     struct flp_slice retold; /* follows `slice`: the span of FLP_EVENT_WORKED */
-    enum flp_outcome outcome;
+    enum flp_span_outcome outcome;
     struct flp_span closed;
 };
 
@@ -93,7 +93,8 @@ static FLP_ALWAYS_INLINE struct flp_slice flp_activity_advance(struct flp_activi
 }
 
 static FLP_ALWAYS_INLINE void flp_activity_close(struct flp_activity *activity,
-                                                 struct flp_span span, struct flp_step *step)
+                                                 struct flp_span span,
+                                                 struct flp_activity_step *step)
 {
     struct flp_span *parent = flp_activity_top(activity);
     if (parent) {
@@ -122,7 +123,7 @@ static FLP_ALWAYS_INLINE void flp_span_init(struct flp_span *span, const struct 
 /* Fails only for want of memory. */
 static FLP_ALWAYS_INLINE bool flp_activity_begin(struct flp_activity *activity,
                                                  const struct flp_event *event,
-                                                 struct flp_step *step)
+                                                 struct flp_activity_step *step)
 {
     step->slice = flp_activity_advance(activity, event->time);
     if (FLP_UNLIKELY(activity->open.count == FLP_MAX_SPAN_DEPTH)) {
@@ -137,7 +138,8 @@ static FLP_ALWAYS_INLINE bool flp_activity_begin(struct flp_activity *activity,
 }
 
 static FLP_ALWAYS_INLINE void flp_activity_end(struct flp_activity *activity,
-                                               const struct flp_event *event, struct flp_step *step)
+                                               const struct flp_event *event,
+                                               struct flp_activity_step *step)
 {
     step->slice = flp_activity_advance(activity, event->time);
     if (FLP_UNLIKELY(activity->too_deep))
@@ -158,7 +160,7 @@ static inline int64_t flp_activity_claim(const struct flp_activity *activity,
 }
 
 static inline void flp_activity_worked(struct flp_activity *activity, const struct flp_event *event,
-                                       struct flp_step *step)
+                                       struct flp_activity_step *step)
 {
     const int64_t ns = flp_activity_claim(activity, event), start = event->time - ns;
     step->slice = flp_activity_advance(activity, start);
@@ -183,7 +185,7 @@ static inline void flp_activity_note_unseen(struct flp_activity *activity, int64
 }
 
 static inline void flp_activity_waited(struct flp_activity *activity, const struct flp_event *event,
-                                       struct flp_step *step)
+                                       struct flp_activity_step *step)
 {
     flp_activity_note_unseen(activity, event->time);
     if (!activity->started)
@@ -197,7 +199,7 @@ static inline void flp_activity_waited(struct flp_activity *activity, const stru
 }
 
 static inline void flp_activity_wait(struct flp_activity *activity, const struct flp_event *event,
-                                     struct flp_step *step)
+                                     struct flp_activity_step *step)
 {
     step->slice = flp_activity_advance(activity, event->time);
     activity->waiting = true;
@@ -219,9 +221,12 @@ static inline void flp_activity_interrupt(struct flp_activity *activity, int64_t
  * memory. */
 static FLP_ALWAYS_INLINE bool flp_activity_apply(struct flp_activity *activity,
                                                  const struct flp_event *event,
-                                                 struct flp_step *step)
+                                                 struct flp_activity_step *step)
 {
-    *step = (struct flp_step){ 0 };
+    /* By member: gcc would clear the whole with `rep stos`, which is slow to start. */
+    step->slice = step->retold = (struct flp_slice){ 0 };
+    step->closed = (struct flp_span){ 0 };
+    step->outcome = FLP_NO_SPAN;
     switch (event->kind) {
     case FLP_EVENT_BEGIN:
         return flp_activity_begin(activity, event, step);

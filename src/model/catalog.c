@@ -1,12 +1,12 @@
 #include "model/catalog.h"
 
 #include "base/text.h"
+#include "model/features.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The indices map a hash to an entry. On a collision the next odd key is tried. */
-#define NEXT_KEY 2
+#define MAX_PAIRS (UINT32_C(1) << 20)
 
 static const struct flp_bytes no_text;
 
@@ -76,7 +76,8 @@ static uint32_t find_name(const struct flp_catalog *catalog, const struct flp_de
                           uint64_t *key)
 {
     const uint64_t scope_hash = flp_hash(FLP_HASH_SEED + wanted->kind, wanted->scope);
-    for (*key = flp_hash(scope_hash + wanted->scope.size, wanted->name) | 1;; *key += NEXT_KEY) {
+    for (*key = flp_hash(scope_hash + wanted->scope.size, wanted->name) | 1;;
+         *key += FLP_MAP_NEXT_HASH) {
         const struct flp_map_entry *entry = flp_map_find(&catalog->name_index, *key);
         if (!entry)
             return 0;
@@ -85,6 +86,11 @@ static uint32_t find_name(const struct flp_catalog *catalog, const struct flp_de
             flp_text_equals(name->scope, wanted->scope))
             return (uint32_t)entry->index;
     }
+}
+
+uint32_t flp_catalog_find(const struct flp_catalog *catalog, const struct flp_declaration *wanted)
+{
+    return find_name(catalog, wanted, &(uint64_t){ 0 });
 }
 
 enum flp_status flp_catalog_declare(struct flp_catalog *catalog,
@@ -112,6 +118,34 @@ enum flp_status flp_catalog_declare(struct flp_catalog *catalog,
     return FLP_OK;
 }
 
+/* A name whose declaration was lost is nobody's namesake, so it becomes "none". */
+static enum flp_status adopt_as(struct flp_catalog *catalog, const struct flp_name *name,
+                                const struct flp_traits *traits, uint32_t *id,
+                                struct flp_error *err)
+{
+    struct flp_declaration declaration = { .kind = name->kind,
+                                           .name = flp_bytes_of(name->name),
+                                           .scope = flp_bytes_of(name->scope),
+                                           .type = flp_bytes_of(name->type) };
+    uint64_t key;
+    *id = name->kind == FLP_NAME_UNKNOWN ? 0 : find_name(catalog, &declaration, &key);
+    if (name->kind == FLP_NAME_UNKNOWN || (*id && !traits))
+        return FLP_OK;
+    declaration.traits = traits ? *traits : (struct flp_traits){ .flags = name->traits.flags };
+    return flp_catalog_declare(catalog, &declaration, id, err);
+}
+
+enum flp_status flp_catalog_adopt(struct flp_catalog *catalog, const struct flp_catalog *other,
+                                  uint32_t other_id, uint32_t *id, struct flp_error *err)
+{
+    const struct flp_name *names = other->names.at, *name = &names[other_id];
+    struct flp_traits traits = name->traits;
+    enum flp_status status = adopt_as(catalog, &names[traits.from], NULL, &traits.from, err);
+    if (status == FLP_OK)
+        status = adopt_as(catalog, &names[traits.to], NULL, &traits.to, err);
+    return status == FLP_OK ? adopt_as(catalog, name, &traits, id, err) : status;
+}
+
 void flp_catalog_hold(struct flp_catalog *catalog, uint32_t id)
 {
     catalog->names.at[id].holders++;
@@ -133,7 +167,7 @@ bool flp_catalog_retire_name(struct flp_catalog *catalog, uint32_t id)
     uint64_t key;
     /* A name that collided with this one is found only by way of it. */
     if (find_name(catalog, &known, &key) != id ||
-        flp_map_find(&catalog->name_index, key + NEXT_KEY))
+        flp_map_find(&catalog->name_index, key + FLP_MAP_NEXT_HASH))
         return true;
     uint32_t *slot = flp_array_push(&catalog->retired_names);
     if (!slot)
@@ -146,10 +180,7 @@ bool flp_catalog_retire_name(struct flp_catalog *catalog, uint32_t id)
 
 bool flp_catalog_retire_track(struct flp_catalog *catalog, uint32_t id)
 {
-    uint32_t *slot = flp_array_push(&catalog->retired_tracks);
-    if (slot)
-        *slot = id;
-    return slot != NULL;
+    return flp_array_add(&catalog->retired_tracks, id);
 }
 
 enum flp_status flp_catalog_placeholder(struct flp_catalog *catalog, uint32_t *id,
@@ -198,58 +229,59 @@ void flp_catalog_place_track(struct flp_catalog *catalog, uint32_t id, uint32_t 
     track->flags = flags;
 }
 
-/* Returns NULL if the key is new, and then `*index_key` is where to index it. */
-static struct flp_pair *find_pair(const struct flp_catalog *catalog, struct flp_bytes key,
-                                  uint64_t *index_key)
+static bool has_key(const struct flp_catalog *catalog, struct flp_bytes key)
 {
-    for (*index_key = flp_hash(FLP_HASH_SEED, key) | 1;; *index_key += NEXT_KEY) {
-        const struct flp_map_entry *entry = flp_map_find(&catalog->key_index, *index_key);
-        if (!entry)
-            return NULL;
-        if (flp_text_equals(catalog->metadata.at[entry->index].key, key))
-            return &catalog->metadata.at[entry->index];
-    }
-}
-
-static struct flp_pair *add_pair(struct flp_catalog *catalog, struct flp_bytes key,
-                                 uint64_t index_key)
-{
-    const struct flp_pair pair = { flp_text_copy(key), flp_text_copy(no_text),
-                                   ++catalog->revision };
-    struct flp_map_entry *entry = NULL;
-    if (pair.key && pair.value &&
-        flp_array_reserve(&catalog->metadata, catalog->metadata.count + 1))
-        entry = flp_map_insert(&catalog->key_index, index_key);
-    if (!entry) {
-        free(pair.key);
-        free(pair.value);
-        return NULL;
-    }
-    entry->index = catalog->metadata.count++;
-    catalog->metadata.at[entry->index] = pair;
-    return &catalog->metadata.at[entry->index];
+    char *text = flp_text_copy(key);
+    const bool found = text && flp_catalog_metadata(catalog, text);
+    free(text);
+    return found;
 }
 
 enum flp_status flp_catalog_set_metadata(struct flp_catalog *catalog, struct flp_bytes key,
                                          struct flp_bytes value, struct flp_error *err)
 {
-    uint64_t index_key;
-    struct flp_pair *pair = find_pair(catalog, key, &index_key);
-    if (!pair)
-        pair = add_pair(catalog, key, index_key);
-    bool changed = false;
-    if (!pair || !set_text(&pair->value, value, &changed))
-        return flp_fail_memory(err);
-    if (changed)
+    if (catalog->metadata.count >= MAX_PAIRS && !has_key(catalog, key))
+        return flp_fail(err, FLP_ERR_LIMIT, "more than %u pairs of metadata", MAX_PAIRS);
+    struct flp_pair *pair = flp_pairs_set(&catalog->metadata, key, value);
+    if (pair && pair->revision == 0)
         pair->revision = ++catalog->revision;
-    return FLP_OK;
+    return pair ? FLP_OK : flp_fail_memory(err);
+}
+
+enum flp_status flp_catalog_set_pairs(struct flp_catalog *catalog, const struct flp_pairs *pairs,
+                                      struct flp_error *err)
+{
+    enum flp_status status = FLP_OK;
+    for (size_t i = 0; status == FLP_OK && i < pairs->count; i++)
+        status = flp_catalog_set_metadata(catalog, flp_bytes_of(pairs->at[i].key),
+                                          flp_bytes_of(pairs->at[i].value), err);
+    return status;
+}
+
+bool flp_catalog_is_profile(const struct flp_catalog *catalog)
+{
+    return flp_catalog_metadata(catalog, FLP_FEATURE_WAITS) != NULL;
+}
+
+bool flp_catalog_is_execution(const struct flp_catalog *catalog)
+{
+    return flp_catalog_metadata(catalog, FLP_FEATURE_EXECUTION) != NULL;
+}
+
+bool flp_catalog_put(struct flp_catalog *catalog, const char *key, const char *value)
+{
+    return flp_catalog_set_metadata(catalog, flp_bytes_of(key), flp_bytes_of(value), NULL) ==
+           FLP_OK;
+}
+
+bool flp_catalog_put_all(struct flp_catalog *catalog, const struct flp_pairs *pairs)
+{
+    return flp_catalog_set_pairs(catalog, pairs, NULL) == FLP_OK;
 }
 
 const char *flp_catalog_metadata(const struct flp_catalog *catalog, const char *key)
 {
-    uint64_t index_key;
-    const struct flp_pair *pair = find_pair(catalog, flp_bytes_of(key), &index_key);
-    return pair ? pair->value : NULL;
+    return flp_pairs_get(&catalog->metadata, key);
 }
 
 enum flp_status flp_catalog_add_histogram(struct flp_catalog *catalog, struct flp_binned *histogram,
@@ -292,10 +324,6 @@ void flp_catalog_free(struct flp_catalog *catalog)
         free(catalog->tracks.at[i].name);
         free(catalog->tracks.at[i].process);
     }
-    for (size_t i = 0; i < catalog->metadata.count; i++) {
-        free(catalog->metadata.at[i].key);
-        free(catalog->metadata.at[i].value);
-    }
     for (size_t i = 0; i < catalog->histograms.count; i++)
         free(catalog->histograms.at[i].buckets.at);
     free(catalog->histograms.at);
@@ -303,8 +331,8 @@ void flp_catalog_free(struct flp_catalog *catalog)
     free(catalog->retired_tracks.at);
     free(catalog->names.at);
     free(catalog->tracks.at);
-    free(catalog->metadata.at);
+    flp_pairs_free(&catalog->metadata);
+    flp_digest_free(&catalog->digest);
     flp_map_free(&catalog->name_index);
-    flp_map_free(&catalog->key_index);
     *catalog = (struct flp_catalog){ 0 };
 }

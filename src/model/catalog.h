@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "model/binned.h"
+#include "model/digest.h"
+#include "model/event.h"
+#include "model/pairs.h"
 
 #define FLP_MAX_NAMES (UINT32_C(1) << 20)
 #define FLP_MAX_TRACKS (UINT32_C(1) << 22)
@@ -41,7 +44,7 @@ struct flp_declaration {
     struct flp_traits traits;
 };
 
-/* `revision` in each of the three below is the catalog's when that entry last changed. */
+/* `revision` in each of the two below is the catalog's when that entry last changed. */
 struct flp_name {
     uint32_t kind;
     char *name, *scope, *type; /* never NULL */
@@ -64,19 +67,15 @@ struct flp_track {
     uint64_t revision;
 };
 
-struct flp_pair {
-    char *key, *value;
-    uint64_t revision;
-};
-
 /* Entry 0 of `names` and of `tracks` stands for "none". Entries never move, and are used again
  * only if they were retired. */
 struct flp_catalog {
     FLP_ARRAY(struct flp_name) names;
     FLP_ARRAY(struct flp_track) tracks;
-    FLP_ARRAY(struct flp_pair) metadata;
+    struct flp_pairs metadata;
     FLP_ARRAY(struct flp_binned) histograms;
-    struct flp_map name_index, key_index;
+    struct flp_digest digest; /* empty, unless the run was stored as this in place of its events */
+    struct flp_map name_index;
     FLP_ARRAY(uint32_t) retired_names, retired_tracks;
     uint64_t revision;
     const char *format; /* of the input; NULL until it is known */
@@ -91,6 +90,13 @@ void flp_catalog_free(struct flp_catalog *catalog);
 enum flp_status flp_catalog_declare(struct flp_catalog *catalog,
                                     const struct flp_declaration *declaration, uint32_t *id,
                                     struct flp_error *err);
+
+/* The same for name `other_id` of another catalog, with those that it refers to. */
+enum flp_status flp_catalog_adopt(struct flp_catalog *catalog, const struct flp_catalog *other,
+                                  uint32_t other_id, uint32_t *id, struct flp_error *err);
+
+/* The id of the name with that kind, name and scope; or 0. */
+uint32_t flp_catalog_find(const struct flp_catalog *catalog, const struct flp_declaration *wanted);
 
 /* An entry for a name whose declaration has not been seen. */
 enum flp_status flp_catalog_placeholder(struct flp_catalog *catalog, uint32_t *id,
@@ -108,6 +114,13 @@ void flp_catalog_place_track(struct flp_catalog *catalog, uint32_t id, uint32_t 
 enum flp_status flp_catalog_set_metadata(struct flp_catalog *catalog, struct flp_bytes key,
                                          struct flp_bytes value, struct flp_error *err);
 
+enum flp_status flp_catalog_set_pairs(struct flp_catalog *catalog, const struct flp_pairs *pairs,
+                                      struct flp_error *err);
+
+/* The same for C strings, and for many pairs. They fail only for want of memory. */
+bool flp_catalog_put(struct flp_catalog *catalog, const char *key, const char *value);
+bool flp_catalog_put_all(struct flp_catalog *catalog, const struct flp_pairs *pairs);
+
 /* Takes over the histogram's buckets, even if it fails. An excerpt keeps no histogram. */
 enum flp_status flp_catalog_add_histogram(struct flp_catalog *catalog, struct flp_binned *histogram,
                                           struct flp_error *err);
@@ -124,9 +137,30 @@ void flp_catalog_let_go(struct flp_catalog *catalog, uint32_t id);
 /* NULL if the key is absent. */
 const char *flp_catalog_metadata(const struct flp_catalog *catalog, const char *key);
 
+/* It is a job's; see execution.h. */
+bool flp_catalog_is_execution(const struct flp_catalog *catalog);
+
+/* Its spans may include waiting. */
+bool flp_catalog_is_profile(const struct flp_catalog *catalog);
+
 static inline bool flp_catalog_is_source(const struct flp_catalog *catalog, uint32_t id)
 {
     return (catalog->names.at[id].traits.flags & FLP_NAME_SOURCE) != 0;
+}
+
+static inline bool flp_catalog_is_stream(const struct flp_catalog *catalog, uint32_t id)
+{
+    return catalog->names.at[id].kind == FLP_NAME_STREAM;
+}
+
+/* The enum flp_drop_reason of FLP_EVENT_DROPPED. A stream that drops when it is full needs to give
+ * none. */
+static inline uint32_t flp_catalog_drop_reason(const struct flp_catalog *catalog,
+                                               const struct flp_event *drop)
+{
+    const uint32_t reason = flp_drop_reason_known(drop->detail);
+    const bool leaks = catalog->names.at[drop->subject].traits.when_full != FLP_FULL_BLOCKS;
+    return reason == FLP_DROP_OTHER && leaks ? FLP_DROP_OVERFLOW : reason;
 }
 
 #endif

@@ -18,7 +18,15 @@ struct flp_consumer {
     enum flp_status (*watermark)(struct flp_consumer *self, int64_t time, struct flp_error *err);
     bool ignores_attributes; /* so a reader may save itself the work of making them */
     bool ignores_nodes;      /* the same for an execution's nodes, links and facts */
+    /* False if it would drop every event between the two, both included. May be NULL. */
+    bool (*wants)(const struct flp_consumer *self, int64_t start, int64_t end);
 };
+
+static inline bool flp_consumer_wants(const struct flp_consumer *consumer, int64_t start,
+                                      int64_t end)
+{
+    return !consumer->wants || consumer->wants(consumer, start, end);
+}
 
 static inline enum flp_status flp_consume(struct flp_consumer *consumer,
                                           const struct flp_event *events, size_t count,
@@ -37,7 +45,10 @@ static inline enum flp_status flp_consume_break(struct flp_consumer *consumer, i
                                                 struct flp_error *err)
 {
     const struct flp_event event = { .time = time, .kind = FLP_EVENT_BREAK };
-    return consumer->events(consumer, &event, 1, err);
+    return flp_consume(consumer, &event, 1, err);
 }
+
+/* One that takes events and does nothing with them. */
+struct flp_consumer flp_consumer_nobody(void);
 
 #endif

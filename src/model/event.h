@@ -3,13 +3,11 @@
 #define FLP_MODEL_EVENT_H
 
 #include "base/bytes.h"
+#include "model/times.h"
 
 #include <flowprof/flowprof.h>
 
-/* Times lie in [0, FLP_TIME_LIMIT), so that differences and their sums cannot overflow. */
-#define FLP_TIME_LIMIT (INT64_C(1) << 62)
-
-/* The native format stores these numbers. Consumers skip kinds that they do not know. */
+/* The native format stores these numbers. Its reader leaves out any others. */
 enum flp_event_kind {
     /*                            subject  item   value            detail                  */
     FLP_EVENT_BEGIN = 1,       /* stage    item                    enum flp_span_kind      */
@@ -24,7 +22,7 @@ enum flp_event_kind {
     FLP_EVENT_DERIVED = 10,    /*          child  its parent                               */
     FLP_EVENT_JOINED = 11,     /*          child  a parent         that parent's index     */
     FLP_EVENT_PARTED = 12,     /*          child  the whole        the index to take       */
-    FLP_EVENT_SENT = 13,       /* stream   item                                            */
+    FLP_EVENT_SENT = 13,       /* stream   item                    enum flp_cargo          */
     FLP_EVENT_RECEIVED = 14,   /* stream   item                                            */
     FLP_EVENT_DONE = 15,       /* sink     item                                            */
     FLP_EVENT_DROPPED = 16,    /* place    item                    enum flp_drop_reason    */
@@ -44,11 +42,16 @@ enum flp_event_kind {
     FLP_EVENT_NODE = 29, /*                       its id           enum flp_node_role      */
     FLP_EVENT_LINK = 30, /*                       a node's id      enum flp_link_kind      */
     FLP_EVENT_FACT = 31, /* key, for a group      by the fact      enum flp_fact           */
+    FLP_EVENT_KINDS
 };
 
 /* FLP_EVENT_UNTIMED is a span of unknown length, of which one end is now. It opens nothing on its
  * track, and has attributes as an instant does. */
 enum flp_known_end { FLP_KNOWN_START = 0, FLP_KNOWN_END = 1 };
+
+/* A notice says that no data will come. It may pass stages that have no call for it, so it explains
+ * a wait, but shows no way that data takes. */
+enum flp_cargo { FLP_CARGO_DATA = 0, FLP_CARGO_NOTICE = 1 };
 
 enum flp_value_type {
     FLP_VALUE_INT = 0,
@@ -73,6 +76,25 @@ static inline bool flp_event_is_derivation(const struct flp_event *event)
     return event->kind >= FLP_EVENT_DERIVED && event->kind <= FLP_EVENT_PARTED;
 }
 
+/* A due time that is further ahead than this was read from some other clock, and says nothing. */
+#define FLP_DUE_HORIZON_NS (FLP_SECOND * 24 * 3600)
+
+/* Whether FLP_EVENT_BORN tells its lag. */
+static inline bool flp_birth_is_due(const struct flp_event *born)
+{
+    return born->detail && (int64_t)born->value > -FLP_DUE_HORIZON_NS;
+}
+
+static inline bool flp_event_ends_item(const struct flp_event *event)
+{
+    return event->kind >= FLP_EVENT_DONE && event->kind <= FLP_EVENT_RELEASED;
+}
+
+static inline bool flp_event_sends_notice(const struct flp_event *event)
+{
+    return event->kind == FLP_EVENT_SENT && event->detail == FLP_CARGO_NOTICE;
+}
+
 /* Reasons from a newer release count as "other". */
 static inline uint32_t flp_drop_reason_known(uint32_t reason)
 {
@@ -83,6 +105,11 @@ static inline uint32_t flp_drop_reason_known(uint32_t reason)
 static inline bool flp_drop_is_by_design(uint32_t reason)
 {
     return reason == FLP_DROP_RATE || reason == FLP_DROP_FILTER || reason == FLP_DROP_FLUSH;
+}
+
+static inline bool flp_drop_is_overload(uint32_t reason)
+{
+    return reason == FLP_DROP_OVERFLOW || reason == FLP_DROP_LATE;
 }
 
 const char *flp_drop_reason_name(uint32_t reason);

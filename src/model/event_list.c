@@ -42,7 +42,7 @@ enum flp_status flp_event_list_replay(struct flp_event_list *list, struct flp_co
             batch[count].time += shift;
             batch[count].data = listed->event.data ? list->data.data + listed->data_offset : NULL;
         }
-        status = out->events(out, batch, count, err);
+        status = flp_consume(out, batch, count, err);
     }
     return status;
 }

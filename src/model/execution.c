@@ -21,6 +21,14 @@ const char *flp_operation_name(uint32_t operation)
     return operation < FLP_COUNT(names) && names[operation] ? names[operation] : "unknown";
 }
 
+const char *flp_node_role_name(enum flp_node_role role)
+{
+    static const char *const names[FLP_NODE_ROLES] = {
+        "compute", "memory", "exchange", "runtime", "range", "step", "note", "step_end",
+    };
+    return (size_t)role < FLP_COUNT(names) ? names[role] : "unknown";
+}
+
 const char *flp_link_kind_name(enum flp_link_kind kind)
 {
     static const char *const names[] = { "data", "control", "order", "launch", "await" };

@@ -74,6 +74,14 @@ static inline bool flp_operation_is_message(uint32_t operation)
     return operation == FLP_SEND || operation == FLP_RECEIVE;
 }
 
+/* Whether no member can finish before all have started. */
+static inline bool flp_operation_is_rendezvous(uint32_t operation)
+{
+    return operation == FLP_ALL_REDUCE || operation == FLP_ALL_GATHER ||
+           operation == FLP_ALL_TO_ALL || operation == FLP_REDUCE_SCATTER ||
+           operation == FLP_REDUCE_SCATTER_BLOCK || operation == FLP_BARRIER;
+}
+
 /* Whether all who take part give the same size. In the others a root's part, or the splits, may
  * differ. */
 static inline bool flp_operation_has_one_size(uint32_t operation)
@@ -83,13 +91,16 @@ static inline bool flp_operation_has_one_size(uint32_t operation)
            operation == FLP_REDUCE_SCATTER_BLOCK || flp_operation_is_message(operation);
 }
 
-static inline bool flp_role_is_range(uint32_t role)
+static inline bool flp_node_role_is_range(uint32_t role)
 {
     return role == FLP_NODE_RANGE || role == FLP_NODE_STEP || role == FLP_NODE_STEP_END;
 }
 
 /* "all_reduce", or "unknown". */
 const char *flp_operation_name(uint32_t operation);
+
+/* "compute", "step_end" and so on. */
+const char *flp_node_role_name(enum flp_node_role role);
 
 /* "data", "control" and so on. */
 const char *flp_link_kind_name(enum flp_link_kind kind);

@@ -40,7 +40,7 @@ bool flp_findings_want_example(const struct flp_findings *findings, const struct
 }
 
 void flp_findings_add(struct flp_findings *findings, const struct flp_rule *rule, uint64_t count,
-                      struct flp_site site, const char *format, ...)
+                      struct flp_finding_site site, const char *format, ...)
 {
     flp_findings_count(findings, rule, count);
     struct flp_finding *finding = find(findings, rule);

@@ -18,16 +18,16 @@ struct flp_rule {
 };
 
 /* What an example is about: a node by its rank and id, or nothing so precise. */
-struct flp_site {
+struct flp_finding_site {
     bool is_node;
     uint32_t rank;
     uint64_t id;
 };
 
-#define FLP_WHOLE_TRACE ((struct flp_site){ 0 })
+#define FLP_WHOLE_TRACE ((struct flp_finding_site){ 0 })
 
 struct flp_example {
-    struct flp_site site;
+    struct flp_finding_site site;
     char *text;
 };
 
@@ -47,7 +47,7 @@ struct flp_findings {
 
 /* Counts `count` cases, which the text describes as one example. */
 void flp_findings_add(struct flp_findings *findings, const struct flp_rule *rule, uint64_t count,
-                      struct flp_site site, const char *format, ...) FLP_PRINTF(5, 6);
+                      struct flp_finding_site site, const char *format, ...) FLP_PRINTF(5, 6);
 
 /* Counts cases of which there is nothing more to say. */
 void flp_findings_count(struct flp_findings *findings, const struct flp_rule *rule, uint64_t count);

@@ -41,14 +41,12 @@ static void nest(struct flp_job *job, struct flp_job_track *track, uint32_t inde
 static bool add_exchange(struct flp_job *job, uint32_t node)
 {
     job->nodes.at[node].exchange = (uint32_t)job->exchanges.count;
-    struct flp_exchange *exchange = flp_array_push(&job->exchanges);
-    if (exchange)
-        *exchange = (struct flp_exchange){ .bytes = FLP_UNKNOWN,
-                                           .peer = FLP_UNKNOWN,
-                                           .tag = FLP_UNKNOWN,
-                                           .node = node,
-                                           .operation = FLP_UNKNOWN_OPERATION };
-    return exchange != NULL;
+    return flp_array_add(&job->exchanges,
+                         (struct flp_exchange){ .bytes = FLP_UNKNOWN,
+                                                .peer = FLP_UNKNOWN,
+                                                .tag = FLP_UNKNOWN,
+                                                .node = node,
+                                                .operation = FLP_UNKNOWN_OPERATION });
 }
 
 static uint64_t span_key(uint64_t span_id)
@@ -99,11 +97,8 @@ static bool add_link(struct flp_job *job, const struct flp_event *event)
     const uint32_t kind = flp_link_kind_of(event->detail);
     if (kind > FLP_LINK_AWAIT)
         return true; /* from a newer release */
-    struct flp_link *link = flp_array_push(&job->links);
-    if (link)
-        *link =
-            (struct flp_link){ event->value, FLP_NO_NODE, (uint8_t)kind, kind != event->detail };
-    return link != NULL;
+    return flp_array_add(&job->links, (struct flp_link){ event->value, FLP_NO_NODE, (uint8_t)kind,
+                                                         kind != event->detail });
 }
 
 void flp_exchange_learn(struct flp_exchange *exchange, uint32_t fact, int64_t value)
@@ -169,10 +164,7 @@ static bool begin_span(struct flp_job_track *track, const struct flp_event *even
     track->described = FLP_NO_NODE;
     if (event->kind != FLP_EVENT_BEGIN)
         return true;
-    uint32_t *slot = flp_array_push(&track->open);
-    if (slot)
-        *slot = FLP_NO_NODE;
-    return slot != NULL;
+    return flp_array_add(&track->open, FLP_NO_NODE);
 }
 
 static void end_span(struct flp_job *job, struct flp_job_track *track, int64_t time)
@@ -266,8 +258,7 @@ static uint32_t *find_slot(const struct flp_job *job, const struct directory *di
 {
     const uint64_t key = id + rank * UINT64_C(0xd6e8feb86659fd93);
     const size_t mask = ((size_t)1 << directory->bits) - 1;
-    size_t at =
-        (size_t)((key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - directory->bits));
+    size_t at = (size_t)((key ^ key >> 32) * FLP_MAP_SPREAD >> (64 - directory->bits));
     for (; directory->slots[at]; at = (at + 1) & mask) {
         const uint32_t node = directory->slots[at] - 1;
         if (job->nodes.at[node].id == id && flp_job_rank_of(job, node) == rank)
@@ -323,11 +314,20 @@ static bool list_ranks(struct flp_job *job)
     return ok;
 }
 
+const char *flp_job_times_name(enum flp_job_times times)
+{
+    static const char *const names[] = { [FLP_TIMES_RECORDED] = "recorded",
+                                         [FLP_TIMES_SCHEDULED] = "scheduled",
+                                         [FLP_TIMES_NONE] = "none" };
+    return names[times];
+}
+
 enum flp_status flp_job_finish(struct flp_job *job, struct flp_error *err)
 {
     const char *times = flp_catalog_metadata(job->catalog, FLP_FEATURE_EXECUTION);
-    if (times && strcmp(times, "recorded") != 0)
-        job->times = strcmp(times, "scheduled") == 0 ? FLP_TIMES_SCHEDULED : FLP_TIMES_NONE;
+    while (times && job->times != FLP_TIMES_NONE &&
+           strcmp(times, flp_job_times_name(job->times)) != 0)
+        job->times++;
     interrupt_all(job);
     return resolve_links(job) && list_ranks(job) ? FLP_OK : flp_fail_memory(err);
 }
@@ -342,11 +342,6 @@ void flp_job_free(struct flp_job *job)
     free(job->exchanges.at);
     free(job->ranks.at);
     flp_map_free(&job->async_spans);
-}
-
-bool flp_catalog_is_execution(const struct flp_catalog *catalog)
-{
-    return flp_catalog_metadata(catalog, FLP_FEATURE_EXECUTION) != NULL;
 }
 
 uint32_t flp_job_find_rank(const struct flp_job *job, uint64_t rank)

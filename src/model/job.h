@@ -64,7 +64,8 @@ enum flp_status flp_job_finish(struct flp_job *job, struct flp_error *err);
 
 void flp_job_free(struct flp_job *job);
 
-bool flp_catalog_is_execution(const struct flp_catalog *catalog);
+/* As FLP_FEATURE_EXECUTION spells it. */
+const char *flp_job_times_name(enum flp_job_times times);
 
 /* The place of a rank in `ranks`, or FLP_NO_NODE. */
 uint32_t flp_job_find_rank(const struct flp_job *job, uint64_t rank);
@@ -100,6 +101,16 @@ static inline uint32_t flp_job_links_end(const struct flp_job *job, uint32_t nod
 {
     return node + 1 < job->nodes.count ? job->nodes.at[node + 1].first_link
                                        : (uint32_t)job->links.count;
+}
+
+static inline int64_t flp_node_length(const struct flp_job *job, uint32_t node)
+{
+    return job->nodes.at[node].end - job->nodes.at[node].start;
+}
+
+static inline bool flp_node_is_timed(const struct flp_job *job, uint32_t node)
+{
+    return !(job->nodes.at[node].flags & (FLP_NODE_UNTIMED | FLP_NODE_UNENDED));
 }
 
 #endif

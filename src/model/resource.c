@@ -58,3 +58,11 @@ enum flp_resource_key flp_resource_key_of(const struct flp_name *key)
 {
     return (enum flp_resource_key)position_of(key->name, key_names, FLP_RESOURCE_KEYS);
 }
+
+bool flp_catalog_has_resources(const struct flp_catalog *catalog)
+{
+    for (size_t id = 1; id < catalog->names.count; id++)
+        if (flp_role_is_work(flp_role_of(&catalog->names.at[id])))
+            return true;
+    return false;
+}

@@ -60,6 +60,8 @@ static inline bool flp_role_is_work(enum flp_role role)
 const char *flp_role_type(enum flp_role role);
 const char *flp_resource_key_name(enum flp_resource_key key);
 
+bool flp_catalog_has_resources(const struct flp_catalog *catalog);
+
 enum flp_role flp_role_of(const struct flp_name *stage);
 enum flp_resource_key flp_resource_key_of(const struct flp_name *key);
 

@@ -75,14 +75,6 @@ void flp_resource_log_finish(struct flp_resource_log *log);
 
 void flp_resource_log_free(struct flp_resource_log *log);
 
-/* Unknown if either is. Times from a file can be anything, so a sum stops at FLP_TIME_LIMIT. */
-static inline int64_t flp_time_sum(int64_t a, int64_t b)
-{
-    if (a == FLP_UNKNOWN || b == FLP_UNKNOWN)
-        return FLP_UNKNOWN;
-    return b > FLP_TIME_LIMIT - a ? FLP_TIME_LIMIT : a + b;
-}
-
 static inline int64_t flp_context_length(const struct flp_context *context)
 {
     return context->end == FLP_UNKNOWN ? FLP_UNKNOWN : context->end - context->start;

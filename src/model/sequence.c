@@ -23,7 +23,7 @@ static enum flp_status on_events(struct flp_consumer *self, const struct flp_eve
                 sequence->shift = 0;
             batch[size].time = starts_part ? sequence->latest : place(sequence, events[done].time);
         }
-        status = sequence->next->events(sequence->next, batch, size, err);
+        status = flp_consume(sequence->next, batch, size, err);
     }
     return status;
 }
@@ -37,7 +37,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 void flp_sequence_init(struct flp_sequence *sequence, struct flp_consumer *next)
 {
     *sequence = (struct flp_sequence){ { on_events, on_watermark, next->ignores_attributes,
-                                         next->ignores_nodes },
+                                         next->ignores_nodes, NULL },
                                        next,
                                        0,
                                        0,

@@ -66,14 +66,6 @@ static inline int64_t flp_spans_last_known(const struct flp_spans *spans, uint32
                                                : FLP_MAX(spans->start[row], spans->end[row]);
 }
 
-/* Orders some rows by any column, and keeps the order of equals. It is quick where they are nearly
- * in order. It fails only for want of memory. */
-bool flp_sort_rows(uint32_t *rows, size_t count, const int64_t *column);
-
-/* How many of the rows so ordered have at most `limit` in that column. */
-size_t flp_count_rows_up_to(const uint32_t *rows, size_t count, const int64_t *column,
-                            int64_t limit);
-
 /* Orders the rows by start, and those of one start as they were added. Ends may change after it.
  * This and the next fail only for want of memory. */
 bool flp_spans_sort(struct flp_spans *spans);

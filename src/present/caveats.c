@@ -23,3 +23,17 @@ void flp_caveats_of_input(struct flp_caveats *caveats, const struct flp_view *vi
         if (flp_view_caveat(view, i))
             flp_caveat(caveats, "%s", flp_view_caveat(view, i));
 }
+
+void flp_open_result(struct flp_json *json, const struct flp_view *view)
+{
+    flp_json_open(json, NULL, '{');
+    flp_json_bool(json, "damaged", view->damaged);
+}
+
+void flp_close_result(struct flp_json *json, const struct flp_view *view)
+{
+    flp_json_open(json, "caveats", '[');
+    flp_caveats_of_input(&(struct flp_caveats){ .json = json }, view);
+    flp_json_close(json, ']');
+    flp_json_close(json, '}');
+}

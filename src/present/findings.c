@@ -68,7 +68,7 @@ static void say_verdict(struct flp_page *page, const struct flp_findings *findin
     char what[3 * sizeof(struct flp_mention) + 16];
     if (scope->nodes)
         snprintf(what, sizeof what, "%s and %s on %s", counted(scope->nodes, "node").text,
-                 counted(scope->links, "edge").text, counted(scope->ranks, "rank").text);
+                 counted(scope->links, "link").text, counted(scope->ranks, "rank").text);
     else
         snprintf(what, sizeof what, "%s%s%s", counted(scope->spans, "span").text,
                  scope->items ? " and " : "",
@@ -149,9 +149,8 @@ void flp_check_write_json(FILE *out, const struct flp_findings *findings,
                           const struct flp_check_scope *scope, const struct flp_view *view)
 {
     struct flp_json json = { .out = out };
-    flp_json_open(&json, NULL, '{');
+    flp_open_result(&json, view);
     flp_json_text(&json, "format", view->catalog->format);
-    flp_json_bool(&json, "damaged", view->damaged);
     flp_json_count(&json, "faults", flp_findings_total(findings, FLP_FAULT));
     flp_json_count(&json, "notes", flp_findings_total(findings, FLP_NOTE));
     flp_json_open(&json, "checked", '{');
@@ -159,7 +158,7 @@ void flp_check_write_json(FILE *out, const struct flp_findings *findings,
     flp_json_count(&json, "items", scope->items);
     flp_json_count(&json, "ranks", scope->ranks);
     flp_json_count(&json, "nodes", scope->nodes);
-    flp_json_count(&json, "edges", scope->links);
+    flp_json_count(&json, "links", scope->links);
     flp_json_count(&json, "exchanges", scope->meetings);
     flp_json_close(&json, '}');
     flp_json_open(&json, "findings", '[');

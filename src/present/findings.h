@@ -2,8 +2,8 @@
 #ifndef FLP_PRESENT_FINDINGS_H
 #define FLP_PRESENT_FINDINGS_H
 
-#include "analysis/check.h"
-#include "present/page.h"
+#include "analysis/check/check.h"
+#include "present/text/page.h"
 #include "present/view.h"
 
 void flp_check_print(struct flp_page *page, const struct flp_findings *findings,

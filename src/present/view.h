@@ -9,6 +9,7 @@ struct flp_view {
     const struct flp_catalog *catalog;
     struct flp_labels labels;
     bool *stages, *sources; /* by catalog id, those to show; NULL for all */
+    size_t runs;            /* whose digests were added up; 0 where one run's events were read */
     bool every_row;         /* in text, also the minor rows of long tables */
     bool windowed;          /* only a stretch of the input was read */
     bool damaged;           /* part of the input could not be read */
@@ -17,6 +18,19 @@ struct flp_view {
 static inline const char *flp_view_label(const struct flp_view *view, uint32_t id)
 {
     return view->labels.at[id];
+}
+
+/* The same, but `none` for id 0. */
+static inline const char *flp_view_label_or(const struct flp_view *view, uint32_t id,
+                                            const char *none)
+{
+    return id ? flp_view_label(view, id) : none;
+}
+
+/* How many rows a long table may have: `most`, unless every row is asked for. */
+static inline size_t flp_view_rows(const struct flp_view *view, size_t most)
+{
+    return view->every_row ? SIZE_MAX : most;
 }
 
 static inline bool flp_view_shows_stage(const struct flp_view *view, uint32_t id)
@@ -40,8 +54,7 @@ static inline int64_t flp_view_lost_events(const struct flp_view *view, uint64_t
 static inline const char *flp_view_caveat(const struct flp_view *view, size_t index)
 {
     const struct flp_pair *pair = &view->catalog->metadata.at[index];
-    return strncmp(pair->key, FLP_FEATURE_CAVEAT, strlen(FLP_FEATURE_CAVEAT)) == 0 ? pair->value
-                                                                                   : NULL;
+    return flp_is_caveat(pair->key) ? pair->value : NULL;
 }
 
 #endif

@@ -15,7 +15,7 @@ static FLP_ALWAYS_INLINE uint64_t tag_of(uint64_t batch)
 
 static FLP_ALWAYS_INLINE struct flp_batch_entry *pair_of(flp_meter meter, uint64_t tag)
 {
-    return flp_meters.own->meters[meter - 1].batches[tag >> (64 - FLP_BATCH_PAIR_BITS)];
+    return flp_meters->own->meters[meter - 1].batches[tag >> (64 - FLP_BATCH_PAIR_BITS)];
 }
 
 /* Takes the entry of the number's last use, or else the older. */
@@ -66,8 +66,8 @@ static FLP_ALWAYS_INLINE int64_t time_in_model(flp_meter meter, uint64_t batch, 
  * counts its frame without a sample, rather than wait. */
 static void add_to_overflow(flp_meter meter, int64_t latency_ns, int64_t now)
 {
-    struct flp_counts *counts = &flp_meters.table->counters[meter - 1];
-    atomic_bool *is_held = &flp_meters.own->meters[meter - 1].overflow_is_held;
+    struct flp_counts *counts = &flp_meters->table->counters[meter - 1];
+    atomic_bool *is_held = &flp_meters->own->meters[meter - 1].overflow_is_held;
     if (atomic_exchange(is_held, true)) {
         flp_counts_add(counts, 0, now);
         return;
@@ -79,7 +79,7 @@ static void add_to_overflow(flp_meter meter, int64_t latency_ns, int64_t now)
 /* 0 if none is left. */
 static uint16_t take_counter(void)
 {
-    _Atomic uint32_t *taken = &flp_meters.own->counters_taken;
+    _Atomic uint32_t *taken = &flp_meters->own->counters_taken;
     if (FLP_PEEK(*taken) >= FLP_METER_COUNTERS - FLP_MAX_METERS)
         return 0;
     const uint32_t index = FLP_MAX_METERS + atomic_fetch_add(taken, 1);
@@ -94,13 +94,13 @@ static OUT_OF_LINE void add_without_counter(flp_meter meter, uint32_t source, in
         add_to_overflow(meter, latency_ns, now);
         return;
     }
-    flp_counts_add(&flp_meters.table->counters[index], latency_ns, now);
-    FLP_PUBLISH(flp_meters.table->meters[meter - 1].counter_of[source], index);
+    flp_counts_add(&flp_meters->table->counters[index], latency_ns, now);
+    FLP_PUBLISH(flp_meters->table->meters[meter - 1].counter_of[source], index);
 }
 
 static FLP_ALWAYS_INLINE void add(flp_meter meter, uint32_t source, int64_t latency_ns, int64_t now)
 {
-    struct flp_meter_table *table = flp_meters.table;
+    struct flp_meter_table *table = flp_meters->table;
     const uint16_t index =
         source < FLP_METER_SOURCES ? FLP_PEEK(table->meters[meter - 1].counter_of[source]) : 0;
     if (FLP_LIKELY(index))

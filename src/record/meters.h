@@ -4,6 +4,8 @@
 
 #include "record/shared.h"
 
+#include <pthread.h>
+
 #define FLP_BATCH_PAIR_BITS 11
 
 /* When a batch came in. Its number picks a pair of these. Halves of two different entries match no
@@ -26,7 +28,7 @@ struct flp_meter_private {
     atomic_bool overflow_is_held;
     /* Under the lock. */
     alignas(64) struct flp_meter_reading reading;
-    struct flp_gain window; /* of all sources */
+    struct flp_counts_gain window; /* of all sources */
 };
 
 /* Pages cost nothing until they are touched. */
@@ -36,15 +38,19 @@ struct flp_meters_private {
     struct flp_counts_view views[FLP_METER_COUNTERS];
 };
 
-extern struct flp_meters {
+struct flp_meters {
     _Atomic uint32_t count; /* the pointers are set before this is */
     struct flp_meter_table *table;
     struct flp_meters_private *own;
-} flp_meters;
+    pthread_mutex_t lock;
+};
+
+/* The pointer is to this copy's meters, or to its leader's. */
+extern struct flp_meters flp_own_meters, *flp_meters;
 
 static inline bool flp_meter_exists(flp_meter meter)
 {
-    return meter - 1 < FLP_ACQUIRE(flp_meters.count);
+    return meter - 1 < FLP_ACQUIRE(flp_meters->count);
 }
 
 static FLP_ALWAYS_INLINE int64_t flp_meter_time(int64_t now_ns)

@@ -1,7 +1,10 @@
 /* Declarations and metadata. They go in the shared table, never in the lossy ring, so that a
  * collector that comes late still sees them all. */
+#include "record/names.h"
+
 #include "base/options.h"
 #include "base/text.h"
+#include "record/copies.h"
 #include "record/process.h"
 
 #include <flowprof/flowprof.h>
@@ -96,8 +99,8 @@ static uint32_t find_or_append(struct flp_control *control, struct declaration *
     return known->id;
 }
 
-static uint32_t declare(struct flp_entry entry, const char *name, const char *scope,
-                        const char *text, bool has_options)
+uint32_t flp_names_declare(struct flp_entry entry, const char *name, const char *scope,
+                           const char *text, bool has_options)
 {
     struct declaration wanted = {
         .entry = entry,
@@ -113,7 +116,9 @@ static uint32_t declare(struct flp_entry entry, const char *name, const char *sc
     const int saved_errno = errno;
     struct flp_control *control = flp_process_control();
     uint32_t id = 0;
-    if (control) {
+    if (flp_leader) {
+        id = flp_leader->declare(entry, name, scope, text, has_options);
+    } else if (control) {
         flp_process_lock();
         id = find_or_append(control, &wanted, has_options);
         flp_process_unlock();
@@ -129,20 +134,20 @@ static flp_stage declare_stage(enum flp_entry_kind kind, const char *name,
     struct flp_stage_opts opts;
     (void)flp_options_copy(&opts, sizeof opts, given);
     const struct flp_entry entry = { .kind = (uint16_t)kind };
-    return declare(entry, name, opts.scope, opts.type, given != NULL);
+    return flp_names_declare(entry, name, opts.scope, opts.type, given != NULL);
 }
 
-flp_stage flp_record_stage(const char *name, const struct flp_stage_opts *opts)
+flp_stage flp_record_declare_stage(const char *name, const struct flp_stage_opts *opts)
 {
     return declare_stage(FLP_ENTRY_STAGE, name, opts);
 }
 
-flp_stage flp_record_source(const char *name, const struct flp_stage_opts *opts)
+flp_stage flp_record_declare_source(const char *name, const struct flp_stage_opts *opts)
 {
     return declare_stage(FLP_ENTRY_SOURCE, name, opts);
 }
 
-flp_stream flp_record_stream(const char *name, const struct flp_stream_opts *opts)
+flp_stream flp_record_declare_stream(const char *name, const struct flp_stream_opts *opts)
 {
     struct flp_stream_opts known;
     (void)flp_options_copy(&known, sizeof known, opts);
@@ -156,15 +161,16 @@ flp_stream flp_record_stream(const char *name, const struct flp_stream_opts *opt
         .when_full = known.when_full,
         .back_edge = known.back_edge,
     };
-    return declare(entry, name, known.scope, NULL, opts != NULL);
+    return flp_names_declare(entry, name, known.scope, NULL, opts != NULL);
 }
 
-flp_key flp_record_key(const char *name)
+flp_key flp_record_declare_key(const char *name)
 {
-    return declare((struct flp_entry){ .kind = FLP_ENTRY_KEY }, name, NULL, NULL, false);
+    return flp_names_declare((struct flp_entry){ .kind = FLP_ENTRY_KEY }, name, NULL, NULL, false);
 }
 
 void flp_record_metadata(const char *key, const char *value)
 {
-    (void)declare((struct flp_entry){ .kind = FLP_ENTRY_METADATA }, key, NULL, value, true);
+    (void)flp_names_declare((struct flp_entry){ .kind = FLP_ENTRY_METADATA }, key, NULL, value,
+                            true);
 }

@@ -1,5 +1,6 @@
 #include "record/process.h"
 
+#include "record/copies.h"
 #include "record/hello.h"
 #include "record/ring.h"
 
@@ -94,13 +95,18 @@ static int map_memory(size_t size)
     return 0;
 }
 
+static void point_switch_at(const struct flp_control *control)
+{
+    flp_switch = control ? (const volatile uint32_t *)&control->state : &always_off;
+}
+
 static void create_control(void)
 {
     memory.control = NULL;
     memory.fd = -1;
     memory.error = map_memory(flp_shared_size(settings.block_count));
     struct flp_control *control = memory.control;
-    flp_switch = control ? (const volatile uint32_t *)&control->state : &always_off;
+    point_switch_at(control);
     if (!control)
         return;
     control->magic = FLP_SHARED_MAGIC;
@@ -197,6 +203,15 @@ static void before_fork(void)
         names_used_at_fork = atomic_load(&memory.control->names_used);
 }
 
+/* A follower's switch points into the parent's control page until its own fork handler has run, so
+ * zeros stay in that place. */
+static void leave_parent(struct flp_control *parent)
+{
+    (void)mmap(parent, FLP_CONTROL_BYTES, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1,
+               0);
+    munmap(flp_shared_names(parent), flp_shared_size(settings.block_count) - FLP_CONTROL_BYTES);
+}
+
 /* The child gets memory of its own, with the parent's names so that its handles stay valid. */
 static void after_fork_in_child(void)
 {
@@ -211,7 +226,7 @@ static void after_fork_in_child(void)
             memcpy(flp_shared_names(memory.control), flp_shared_names(parent), names_used_at_fork);
             atomic_store(&memory.control->names_used, names_used_at_fork);
         }
-        munmap(parent, flp_shared_size(settings.block_count));
+        leave_parent(parent);
         seed_ids();
         join_collector();
     }
@@ -219,7 +234,7 @@ static void after_fork_in_child(void)
     errno = saved_errno;
 }
 
-static void set_up(void)
+static void lead(void)
 {
     read_settings();
     seed_ids();
@@ -231,6 +246,31 @@ static void set_up(void)
     flp_process_lock();
     join_collector();
     flp_process_unlock();
+}
+
+static void catch_up_with_leader(void)
+{
+    const int saved_errno = errno;
+    flp_ring_forget(); /* its spare ids are the parent's */
+    memory.control = flp_leader->control();
+    point_switch_at(memory.control);
+    errno = saved_errno;
+}
+
+/* The leader is set up first, so that in a child its handler runs before ours. */
+static void follow(void)
+{
+    if (flp_leader->control() && pthread_atfork(NULL, NULL, catch_up_with_leader) == 0)
+        catch_up_with_leader();
+}
+
+static void set_up(void)
+{
+    flp_choose_leader();
+    if (flp_leader)
+        follow();
+    else
+        lead();
 }
 
 struct flp_control *flp_process_control(void)
@@ -250,11 +290,18 @@ __attribute__((constructor(101))) static void on_load(void)
 struct flp_control *flp_record_control(void)
 {
     struct flp_control *control = flp_process_control();
+    if (flp_leader)
+        return flp_leader->control();
     if (control)
         disown_if_abandoned(control);
     else
         errno = memory.error;
     return control;
+}
+
+uint32_t flp_record_version(void)
+{
+    return FLOWPROF_VERSION_NUMBER;
 }
 
 void flp_process_lock(void)
@@ -269,5 +316,7 @@ void flp_process_unlock(void)
 
 uint64_t flp_process_take_ids(uint32_t count)
 {
+    if (flp_leader)
+        return flp_leader->take_ids(count);
     return atomic_fetch_add_explicit(&next_id, count, memory_order_relaxed);
 }

@@ -21,13 +21,13 @@ static struct handles declared;
 static flp_stage declare_stage(const char *name, const char *type)
 {
     const struct flp_stage_opts opts = { sizeof opts, FLP_RESOURCE_SCOPE, type };
-    return flp_record_stage(name, &opts);
+    return flp_record_declare_stage(name, &opts);
 }
 
 static flp_stage declare_source(const char *name)
 {
     const struct flp_stage_opts opts = { sizeof opts, FLP_RESOURCE_SCOPE, NULL };
-    return flp_record_source(name, &opts);
+    return flp_record_declare_source(name, &opts);
 }
 
 static flp_stream declare_stream(const char *name, flp_stage from, flp_stage to)
@@ -35,7 +35,7 @@ static flp_stream declare_stream(const char *name, flp_stage from, flp_stage to)
     const struct flp_stream_opts opts = {
         .size = sizeof opts, .scope = FLP_RESOURCE_SCOPE, .from = from, .to = to
     };
-    return flp_record_stream(name, &opts);
+    return flp_record_declare_stream(name, &opts);
 }
 
 static void declare_all(void)
@@ -50,12 +50,12 @@ static void declare_all(void)
     declared.iteration = declare_stage("main-loop", FLP_TYPE_ITERATION);
     declared.to_load = declare_stream(FLP_STREAM_TO_LOAD, declared.acquire, declared.load);
     declared.to_deploy = declare_stream(FLP_STREAM_TO_DEPLOY, declared.load, declared.deploy);
-    declared.url = flp_record_key(FLP_ATTRIBUTE_URL);
-    declared.type = flp_record_key(FLP_ATTRIBUTE_TYPE);
-    declared.asynchronous = flp_record_key(FLP_ATTRIBUTE_ASYNCHRONOUS);
-    declared.success = flp_record_key(FLP_ATTRIBUTE_SUCCESS);
-    declared.number = flp_record_key(FLP_ATTRIBUTE_ITERATION);
-    declared.description = flp_record_key(FLP_ATTRIBUTE_DESCRIPTION);
+    declared.url = flp_record_declare_key(FLP_ATTRIBUTE_URL);
+    declared.type = flp_record_declare_key(FLP_ATTRIBUTE_TYPE);
+    declared.asynchronous = flp_record_declare_key(FLP_ATTRIBUTE_ASYNCHRONOUS);
+    declared.success = flp_record_declare_key(FLP_ATTRIBUTE_SUCCESS);
+    declared.number = flp_record_declare_key(FLP_ATTRIBUTE_ITERATION);
+    declared.description = flp_record_declare_key(FLP_ATTRIBUTE_DESCRIPTION);
 }
 
 static const struct handles *handles(void)

@@ -1,5 +1,6 @@
 #include "record/ring.h"
 
+#include "record/copies.h"
 #include "record/process.h"
 
 #include <errno.h>
@@ -133,6 +134,10 @@ static bool move_to_next_block(struct flp_ring *ring, struct flp_control *contro
 
 void flp_ring_write(enum flp_record_type type, uint32_t id, const uint64_t *words, uint32_t count)
 {
+    if (flp_leader) { /* this copy's rings never get a block, so every record comes this way */
+        flp_leader->write(type, id, words, count);
+        return;
+    }
     const int saved_errno = errno;
     struct flp_ring *ring = &flp_ring;
     struct flp_control *control = flp_process_control();

@@ -3,14 +3,17 @@
  * One sealed memfd holds the control page, the tables of names and meters, and the pool of blocks.
  * A thread takes a free block, appends records and seals it when it is full; the collector reads
  * committed records as they come and frees sealed blocks. A thread's blocks in order are its ring.
- */
+ *
+ * The process hands the descriptor over an abstract socket before its first event, so a crash loses
+ * nothing; to attach, a collector opens it through /proc. Either way the collector holds a lock on
+ * it, which the kernel ends if the collector is killed. The process then switches itself off. */
 #ifndef FLP_RECORD_SHARED_H
 #define FLP_RECORD_SHARED_H
 
 #include "base/frame_counter.h"
 #include "base/util.h"
 
-#include <flowprof/export.h>
+#include <flowprof/common.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,9 +48,8 @@ enum flp_switch_state { FLP_SWITCH_OFF, FLP_SWITCH_COUNTER, FLP_SWITCH_MONOTONIC
 /* A collector in another process also holds a lock on the memory. The kernel ends that however the
  * collector ends, and so tells the process and the next collector that the owner has gone. */
 #define FLP_OWNER_LOCKS (UINT32_C(1) << 31)
-#define FLP_OWNER_UNNAMED                                                                          \
-    (UINT32_C(1) << 30) /* in place of a pid, until it has heard the hello                         \
-                         */
+/* In place of its pid, until the collector has heard the hello. */
+#define FLP_OWNER_UNNAMED (UINT32_C(1) << 30)
 
 /* `type` is F_WRLCK or F_UNLCK. The lock lasts while anything holds the open file description: a
  * descriptor, a message on its way, or a mapping. Returns an errno, EAGAIN if it is taken. */

@@ -1,6 +1,6 @@
 /* A snapshot's sources, paths, stages, streams and drops. */
 #include "analysis/live/draft.h"
-#include "analysis/verdict.h"
+#include "analysis/summary/verdict.h"
 
 static struct flp_live_name name_of(struct flp_draft *draft, uint32_t id)
 {
@@ -19,7 +19,9 @@ static struct flp_reading *add_source(struct flp_draft *draft, struct flp_topic 
     source->has_pad = draft->ledger->places->at[topic.place].has_pad;
     source->delivered_fps = NAN;
     source->lag = flp_spread_of(&lag->traffic.latency);
-    source->falls_behind = flp_drifts(&lag->trend, &flp_period_find(draft->window, topic)->rate);
+    source->falls_behind =
+        flp_falls_behind(&lag->trend, &flp_period_find(draft->window, topic)->rate,
+                         lag->level - lag->traffic.latency.min);
     return &source->reading;
 }
 

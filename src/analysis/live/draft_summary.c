@@ -1,8 +1,8 @@
 /* The summary of a window: its counts go back into the form that a summarizer gathers, so that its
  * rows and its verdict come from the code that makes a stored trace's. */
 #include "analysis/live/draft.h"
-#include "analysis/rows.h"
-#include "analysis/verdict.h"
+#include "analysis/summary/rows.h"
+#include "analysis/summary/verdict.h"
 
 /* The histograms in it are the window's, and only lent. */
 struct gathered {
@@ -28,8 +28,11 @@ static bool gather_source(struct gathered *all, uint32_t id, const struct flp_po
     if (source && portion->topic.kind == FLP_TOPIC_SOURCE)
         source->births = portion->rate;
     else if (source)
-        *source = (struct flp_source_flow){ id, source->births, portion->traffic.latency,
-                                            portion->level, portion->trend };
+        *source = (struct flp_source_flow){ .source = id,
+                                            .births = source->births,
+                                            .lag = portion->traffic.latency,
+                                            .last_lag = portion->level,
+                                            .lag_trend = portion->trend };
     return source != NULL;
 }
 
@@ -130,6 +133,30 @@ static void free_gathered(struct gathered *all)
     free(all->flow.drops.at);
 }
 
+static int by_source(const void *id, const void *row)
+{
+    return FLP_COMPARE(*(const uint32_t *)id, ((const struct flp_source_row *)row)->source);
+}
+
+/* Only the ledger knows of a silence that began before the window. The summary's sources are still
+ * in the order of their ids. */
+static void add_silences(struct flp_draft *draft)
+{
+    const struct flp_summary *summary = &draft->out->summary;
+    for (size_t i = 0; summary->sources.count && i < draft->ledger->rows.count; i++) {
+        const struct flp_ledger_row *row = &draft->ledger->rows.at[i];
+        if (row->topic.kind != FLP_TOPIC_SOURCE || row->last > draft->window->start)
+            continue;
+        struct flp_reading reading;
+        flp_ledger_read(draft->ledger, row, draft->window, &reading);
+        const uint32_t id = flp_draft_name(draft, row->topic.place);
+        struct flp_source_row *source =
+            bsearch(&id, summary->sources.at, summary->sources.count, sizeof *source, by_source);
+        if (source && reading.state == FLP_LIVE_STALLED)
+            source->silent_ns = reading.silent_ns;
+    }
+}
+
 bool flp_draft_judge(struct flp_draft *draft, struct flp_span_faults faults)
 {
     struct flp_summary *summary = &draft->out->summary;
@@ -142,8 +169,11 @@ bool flp_draft_judge(struct flp_draft *draft, struct flp_span_faults faults)
     const bool ok = gather(draft, &all) && flp_rows_of_usage(summary, &all.usage, catalog) &&
                     flp_rows_of_flow(summary, &all.flow, catalog);
     summary->spans = all.usage.spans;
-    if (ok)
+    if (ok) {
+        add_silences(draft);
+        flp_rows_order(summary, catalog);
         summary->verdict = flp_verdict_of(summary);
+    }
     free_gathered(&all);
     return ok;
 }

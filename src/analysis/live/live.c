@@ -259,7 +259,7 @@ enum flp_status flp_live_new(struct flp_live **out, struct flp_catalog *catalog,
     struct flp_live *live = calloc(1, sizeof *live);
     if (!live)
         return flp_fail_memory(err);
-    live->consumer = (struct flp_consumer){ on_events, on_watermark, true, true };
+    live->consumer = (struct flp_consumer){ on_events, on_watermark, true, true, NULL };
     live->catalog = catalog;
     live->opts = *opts;
     live->opts.window_ns = flp_window_length(opts->window_ns);

@@ -1,5 +1,8 @@
 /* Live figures: a consumer that slides a window over the events in steps, and makes a snapshot at
- * the end of each. It keeps the items in flight and a row for each thing that was lately active. */
+ * the end of each. It keeps the items in flight and a row for each thing that was lately active.
+ *
+ * Each step takes over what a summarizer has counted as a `period`. A window of steps and the
+ * totals in the `ledger` make a `snapshot`, which never changes and may cross threads. */
 #ifndef FLP_ANALYSIS_LIVE_LIVE_H
 #define FLP_ANALYSIS_LIVE_LIVE_H
 

@@ -3,7 +3,7 @@
 #define FLP_ANALYSIS_LIVE_PERIOD_H
 
 #include "analysis/live/places.h"
-#include "analysis/summarizer.h"
+#include "analysis/summary/summarizer.h"
 #include "model/meters.h"
 
 enum flp_topic_kind {

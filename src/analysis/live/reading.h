@@ -54,4 +54,10 @@ void flp_history_add(struct flp_history *history, double fps, double level);
 /* Sets all but the totals and the history. */
 void flp_reading_set_window(struct flp_reading *reading, const struct flp_meter_reading *window);
 
+/* NAN for a figure that is unknown. */
+static inline double flp_in_units(int64_t figure, int64_t unit)
+{
+    return figure == FLP_UNKNOWN ? (double)NAN : (double)figure / (double)unit;
+}
+
 #endif

@@ -4,7 +4,7 @@
 #define FLP_ANALYSIS_LIVE_SNAPSHOT_H
 
 #include "analysis/live/reading.h"
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "model/labels.h"
 
 #include <flowprof/gpu.h>

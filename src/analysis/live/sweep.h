@@ -1,10 +1,9 @@
-/* Clears away what threads and processes leave behind, so that memory does not follow their number.
- */
+/* Clears away what threads and processes leave behind, or memory would follow their number. */
 #ifndef FLP_ANALYSIS_LIVE_SWEEP_H
 #define FLP_ANALYSIS_LIVE_SWEEP_H
 
 #include "analysis/live/places.h"
-#include "analysis/summarizer.h"
+#include "analysis/summary/summarizer.h"
 
 /* Gives up the asynchronous spans that began before `too_old` or whose process has gone, the
  * counters of such a process, and the items whose source went before `long_gone`. */

@@ -6,6 +6,7 @@
 
 #define FLP_MIN_SPEEDUP 1e-3
 #define FLP_MAX_SPEEDUP 1e6
+#define FLP_MAX_CORES 4096
 #define FLP_MAX_COPIES 1024 /* of a source, and workers of a stage */
 
 enum flp_change_kind {

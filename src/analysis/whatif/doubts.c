@@ -1,6 +1,7 @@
 #include "analysis/whatif/doubts.h"
 
 #define NOTABLE 0.05
+#define GRAVE 0.25
 #define MOSTLY 0.5
 /* Cores that are used less are not saturated, though threads that wake together wait for them. */
 #define LEAST_SATURATING_USE 0.25
@@ -22,7 +23,7 @@ static double share_of_run(const struct flp_script *script, int64_t ns)
     return script->end > script->start ? (double)ns / (double)(script->end - script->start) : 0;
 }
 
-static uint64_t most_items(const struct flp_run_figures *figures)
+static uint64_t most_items(const struct flp_outcome *figures)
 {
     uint64_t most = 0;
     for (size_t i = 0; i < figures->paths.count; i++)
@@ -44,12 +45,29 @@ static void doubt_stage(struct flp_doubts *doubts, const struct flp_script *scri
         doubts->undated_source = id;
 }
 
+static double share_dropped_for_timing(const struct flp_script *script)
+{
+    uint64_t drops = 0, births = 0;
+    for (size_t id = 1; id < script->stages.count; id++) {
+        drops += script->stages.at[id].timing_drops;
+        births += script->stages.at[id].births;
+    }
+    return births ? flp_ratio(drops, births) : 0;
+}
+
+bool flp_doubts_are_grave(const struct flp_doubts *doubts)
+{
+    return doubts->idle_share >= GRAVE || doubts->timing_drops >= GRAVE ||
+           doubts->contention >= GRAVE || doubts->outrun_source;
+}
+
 void flp_doubt_script(struct flp_doubts *doubts, const struct flp_script *script,
-                      const struct flp_run_figures *recorded)
+                      const struct flp_outcome *recorded)
 {
     const double contention = flp_ratio((uint64_t)script->contention_ns, (uint64_t)script->work_ns);
     const uint64_t items = most_items(recorded);
     doubts->contention = contention >= NOTABLE ? contention : 0;
+    doubts->timing_drops = share_dropped_for_timing(script);
     doubts->few_items = items < FEWEST_ITEMS ? items : 0;
     doubts->untimed_calls = script->untimed_calls;
     doubts->was_saturated =
@@ -64,7 +82,8 @@ void flp_doubt_script(struct flp_doubts *doubts, const struct flp_script *script
 static bool is_mostly_asleep(const struct flp_script *script, uint32_t stage)
 {
     const struct flp_script_stage *use = &script->stages.at[stage];
-    return script->cpu_known_ns && (double)use->cpu_ns < MOSTLY * (double)use->work_ns &&
+    const int64_t perhaps_on_cpu = use->work_ns - use->cpu_known_ns + use->cpu_ns;
+    return (double)perhaps_on_cpu < MOSTLY * (double)use->work_ns &&
            (double)use->work_ns >= NOTABLE * (double)script->work_ns;
 }
 
@@ -155,11 +174,11 @@ static void doubt_pace(struct flp_doubts *doubts, const struct flp_trial *trial,
 /* At that sink, or with 0 at any. */
 static bool comes_sooner(const struct flp_trial *trial, uint32_t sink)
 {
-    const struct flp_run_figures *figures = trial->before.figures;
+    const struct flp_outcome *figures = trial->before.figures;
     for (size_t i = 0; i < figures->paths.count; i++) {
         const struct flp_path_row *before = &figures->paths.at[i];
         const struct flp_path_row *after =
-            !sink || before->sink == sink ? flp_figures_path(trial->after.figures, before) : NULL;
+            !sink || before->sink == sink ? flp_outcome_path(trial->after.figures, before) : NULL;
         if (after && (after->fps > (1 + FLP_RATE_TOLERANCE) * before->fps ||
                       (double)after->latency.p50 <
                           (1 - FLP_LATENCY_TOLERANCE) * (double)before->latency.p50))
@@ -185,7 +204,7 @@ static void doubt_clocks(struct flp_doubts *doubts, const struct flp_trial *tria
 {
     const struct flp_script *script = trial->script;
     bool rate_changes =
-        fabs(flp_figures_compare(trial->after.figures, trial->before.figures).fps) > NOTABLE;
+        fabs(flp_outcome_compare(trial->after.figures, trial->before.figures).fps) > NOTABLE;
     bool gains_schedule = false; /* which the waits after it, kept at their times, do not follow */
     for (size_t i = 0; i < trial->changes.count; i++) {
         const struct flp_change *change = &trial->changes.at[i];
@@ -206,15 +225,53 @@ static void doubt_clocks(struct flp_doubts *doubts, const struct flp_trial *tria
     }
 }
 
+/* The stretch or the recording began with items on their way, whose work held up the first. */
+static void doubt_backlogs(struct flp_doubts *doubts, const struct flp_trial *trial)
+{
+    for (size_t i = 0; i < trial->changes.count; i++)
+        if (trial->changes.at[i].kind == FLP_CHANGE_RATE ||
+            trial->changes.at[i].kind == FLP_CHANGE_COPIES)
+            return;
+    for (size_t i = 0; i < trial->after.figures->paths.count; i++) {
+        const struct flp_path_row *after = &trial->after.figures->paths.at[i];
+        const struct flp_path_row *before = flp_outcome_path(trial->before.figures, after);
+        const struct flp_script_stage *source = &trial->script->stages.at[after->source];
+        const double most = (1 + NOTABLE) * flp_script_rate(trial->script, after->source);
+        if (source->has_due_times && after->items <= source->births && after->fps > most &&
+            before && before->fps <= most)
+            doubts->outrun_source = after->source;
+    }
+}
+
+static uint64_t overflowed(const struct flp_outcome *outcome)
+{
+    uint64_t items = 0;
+    for (size_t i = 0; i < outcome->drops.count; i++)
+        items += outcome->drops.at[i].reason == FLP_DROP_OVERFLOW ? outcome->drops.at[i].items : 0;
+    return items;
+}
+
+static void doubt_filling(struct flp_doubts *doubts, const struct flp_trial *trial,
+                          const struct flp_actor *actor)
+{
+    if (actor->filler && overflowed(trial->after.figures) != overflowed(trial->before.figures))
+        doubts->filling_stage = actor->filler;
+}
+
 void flp_doubt_trial(struct flp_doubts *doubts, const struct flp_trial *trial)
 {
     const struct flp_play_report *report = trial->after.report;
     doubt_threads(doubts, trial);
     doubt_cores(doubts, trial);
     doubt_clocks(doubts, trial);
-    for (size_t i = 0; i < trial->script->actors.count; i++)
+    doubt_backlogs(doubts, trial);
+    for (size_t i = 0; i < trial->script->actors.count; i++) {
         doubt_pace(doubts, trial, &trial->script->actors.at[i]);
+        doubt_filling(doubts, trial, &trial->script->actors.at[i]);
+    }
     doubts->is_stuck |= report->is_stuck;
+    if (report->crowded_stage)
+        doubts->crowded_stage = report->crowded_stage;
     if (report->swollen_to > doubts->swollen_to) {
         doubts->swollen_place = report->swollen_place;
         doubts->swollen_to = report->swollen_to;

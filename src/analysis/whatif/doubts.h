@@ -15,7 +15,7 @@ struct flp_trial {
     const struct flp_cast *cast;
     struct flp_changes changes;
     struct {
-        const struct flp_run_figures *figures;
+        const struct flp_outcome *figures;
         const struct flp_play_report *report;
     } before, after;
 };
@@ -24,7 +24,7 @@ double flp_waiting_for_cores(const struct flp_script *script, int64_t ready_ns, 
 
 /* Those that hold whatever is changed. */
 void flp_doubt_script(struct flp_doubts *doubts, const struct flp_script *script,
-                      const struct flp_run_figures *recorded);
+                      const struct flp_outcome *recorded);
 
 void flp_doubt_trial(struct flp_doubts *doubts, const struct flp_trial *trial);
 

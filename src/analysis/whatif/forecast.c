@@ -9,7 +9,7 @@
 #define NEGLIGIBLE_GAIN 0.005
 #define BISECTIONS 4
 
-static const double factors[FLP_GAIN_POINTS] = { 1, 1.25, 1.5, 2, 4, 10, 1000 };
+static const double factors[FLP_GAIN_POINTS] = { FLP_GAIN_FACTORS };
 
 struct survey {
     const struct flp_predictor *predictor;
@@ -20,10 +20,10 @@ struct survey {
     enum flp_status status;
 };
 
-static struct flp_gain_point point_of(const struct flp_run_figures *figures, double factor)
+static struct flp_gain_point point_of(const struct flp_outcome *figures, double factor)
 {
-    return (struct flp_gain_point){ factor, flp_figures_fps(figures),
-                                    flp_figures_latency(figures) };
+    return (struct flp_gain_point){ factor, flp_outcome_fps(figures),
+                                    flp_outcome_latency(figures) };
 }
 
 /* The greatest factor stands for the others in what it gives cause to doubt. */
@@ -31,15 +31,15 @@ static struct flp_gain_point try_factor(struct survey *survey, const struct flp_
                                         double factor, uint32_t *bottleneck)
 {
     const struct flp_change change = { gain->target.kind, gain->target.subject, factor };
-    struct flp_run_figures figures = { 0 };
+    struct flp_outcome figures = { 0 };
     if (survey->status == FLP_OK)
         survey->status = survey->predictor->predict(
             survey->predictor, (struct flp_changes){ &change, 1 }, &figures,
-            factor == factors[FLP_GAIN_POINTS - 1] ? survey->doubts : NULL, survey->err);
+            factor == factors[FLP_GAIN_AT_BEST] ? survey->doubts : NULL, survey->err);
     const struct flp_gain_point point = point_of(&figures, factor);
     if (bottleneck)
         *bottleneck = figures.bottleneck;
-    flp_figures_free(&figures);
+    flp_outcome_free(&figures);
     return point;
 }
 
@@ -55,7 +55,7 @@ static double latency_saved(const struct flp_gain *gain, struct flp_gain_point p
 
 static bool has_nearly_all(const struct flp_gain *gain, struct flp_gain_point point)
 {
-    const struct flp_gain_point best = gain->curve[FLP_GAIN_POINTS - 1];
+    const struct flp_gain_point best = gain->curve[FLP_GAIN_AT_BEST];
     const double some = gain->raises_rate ? rate_gained(gain, point) : latency_saved(gain, point);
     const double all = gain->raises_rate ? rate_gained(gain, best) : latency_saved(gain, best);
     return some >= fmin(NEARLY_ALL * all, all - NEGLIGIBLE_GAIN);
@@ -64,9 +64,9 @@ static bool has_nearly_all(const struct flp_gain *gain, struct flp_gain_point po
 static double find_stop(struct survey *survey, const struct flp_gain *gain)
 {
     size_t enough = 1;
-    while (enough < FLP_GAIN_POINTS - 1 && !has_nearly_all(gain, gain->curve[enough]))
+    while (enough < FLP_GAIN_AT_BEST && !has_nearly_all(gain, gain->curve[enough]))
         enough++;
-    if (enough == FLP_GAIN_POINTS - 1)
+    if (enough == FLP_GAIN_AT_BEST)
         return NAN;
     double low = factors[enough - 1], high = factors[enough];
     for (int i = 0; i < BISECTIONS; i++) {
@@ -79,7 +79,7 @@ static double find_stop(struct survey *survey, const struct flp_gain *gain)
 /* A stage that gains nothing when it takes no time gains nothing before. */
 static void measure(struct survey *survey, struct flp_gain *gain)
 {
-    const size_t last = FLP_GAIN_POINTS - 1;
+    const size_t last = FLP_GAIN_AT_BEST;
     gain->curve[last] = try_factor(survey, gain, factors[last], &gain->next_bottleneck);
     if (gain->target.kind == FLP_CHANGE_SPEEDUP && gain->next_bottleneck == gain->target.subject)
         gain->next_bottleneck = 0; /* it is only the busiest of idle stages */
@@ -94,7 +94,7 @@ static void measure(struct survey *survey, struct flp_gain *gain)
 
 static double merit_of(const struct flp_gain *gain)
 {
-    const struct flp_gain_point best = gain->curve[FLP_GAIN_POINTS - 1];
+    const struct flp_gain_point best = gain->curve[FLP_GAIN_AT_BEST];
     return gain->raises_rate      ? 1 + rate_gained(gain, best)
            : gain->lowers_latency ? latency_saved(gain, best)
                                   : 0;
@@ -138,7 +138,7 @@ enum flp_status flp_forecast_complete(struct flp_forecast *forecast,
                                       struct flp_changes changes, struct flp_changes targets,
                                       flp_progress *progress, struct flp_error *err)
 {
-    forecast->replay_error = flp_figures_compare(&forecast->replayed, &forecast->recorded);
+    forecast->replay_error = flp_outcome_compare(&forecast->replayed, &forecast->recorded);
     const enum flp_status status =
         predictor->predict(predictor, changes, &forecast->predicted, &forecast->doubts, err);
     if (status != FLP_OK || forecast->replayed.paths.count == 0)
@@ -153,8 +153,8 @@ enum flp_status flp_forecast_complete(struct flp_forecast *forecast,
 
 void flp_forecast_free(struct flp_forecast *forecast)
 {
-    flp_figures_free(&forecast->recorded);
-    flp_figures_free(&forecast->replayed);
-    flp_figures_free(&forecast->predicted);
+    flp_outcome_free(&forecast->recorded);
+    flp_outcome_free(&forecast->replayed);
+    flp_outcome_free(&forecast->predicted);
     free(forecast->gains.at);
 }

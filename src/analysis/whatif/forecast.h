@@ -21,12 +21,16 @@ struct flp_doubts {
     double idle_share;
     uint32_t starved_stage;  /* its spans seem to hold its waits for input */
     uint32_t batching_stage; /* works on batches of several sizes */
+    uint32_t filling_stage;  /* repeated inputs in place of dropped ones, whose number changes */
+    double timing_drops;     /* as a share of the items born */
     uint32_t timing_dropper, rate_dropper, offloaded_stage;
     uint32_t late_stage;     /* keeps time, but often had no need to, and items would come sooner */
     uint32_t pacing_stage;   /* keeps time for a source that gets a rate of its own */
     uint32_t asleep_source;  /* is sped up, but its work may be a wait for its next item */
     uint32_t asleep_stage;   /* gets more threads, but works where the trace cannot see */
     uint32_t undated_source; /* has no due times, and its pace was or would be disturbed */
+    uint32_t crowded_stage;  /* most of its calls would wait for its lock */
+    uint32_t outrun_source;  /* a path from it would be faster than it, as a backlog drains */
     uint32_t bundled_source; /* its copies meet in a join, whose work stays the same */
     uint32_t swollen_place;  /* a stream, or the stage behind an undeclared queue */
     uint64_t swollen_to;
@@ -35,7 +39,14 @@ struct flp_doubts {
     uint64_t broken_links;    /* to get out of cycles */
 };
 
+/* Whether what was kept as recorded may well decide the result. */
+bool flp_doubts_are_grave(const struct flp_doubts *doubts);
+
+/* The speed-ups on a gain's curve, and the places of 2x and of no time at all among them. */
+#define FLP_GAIN_FACTORS 1, 1.25, 1.5, 2, 4, 10, 1000
 #define FLP_GAIN_POINTS 7
+#define FLP_GAIN_TWICE 3
+#define FLP_GAIN_AT_BEST (FLP_GAIN_POINTS - 1)
 
 struct flp_gain_point {
     double factor, fps, latency_ns;
@@ -58,7 +69,7 @@ struct flp_headroom {
 };
 
 struct flp_forecast {
-    struct flp_run_figures recorded, replayed, predicted;
+    struct flp_outcome recorded, replayed, predicted;
     struct flp_discrepancy replay_error;
     struct flp_doubts doubts;
     struct flp_headroom headroom;
@@ -68,7 +79,7 @@ struct flp_forecast {
 /* Embed it as the first member. `doubts` may be NULL. Free the figures even after a failure. */
 struct flp_predictor {
     enum flp_status (*predict)(const struct flp_predictor *self, struct flp_changes changes,
-                               struct flp_run_figures *out, struct flp_doubts *doubts,
+                               struct flp_outcome *out, struct flp_doubts *doubts,
                                struct flp_error *err);
 };
 

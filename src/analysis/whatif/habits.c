@@ -67,10 +67,8 @@ static bool lend_turns(struct flp_script *script, uint32_t index)
             at++;
         struct flp_channel *channel =
             &script->channels.at[actor->lanes.at[actor->ops.at[at].subject].channel];
-        struct flp_turn_id *lender = flp_array_push(&channel->lenders);
-        if (!lender)
+        if (!flp_array_add(&channel->lenders, (struct flp_turn_id){ index, turn }))
             return false;
-        *lender = (struct flp_turn_id){ index, turn };
     }
     return true;
 }
@@ -118,8 +116,18 @@ static void forget_stray_paces(struct flp_script *script, struct flp_actor *acto
     }
 }
 
-/* Drops the delays that a queue's bound accounts for, and sums those that nothing does. */
-static void study_delays(const struct flp_script *script, struct flp_actor *actor)
+static void study_contention(struct flp_script *script, struct flp_op *delay)
+{
+    if (delay->detail & FLP_DELAY_FOR_LOCK &&
+        flp_stage_is_exclusive(&script->stages.at[delay->subject]))
+        delay->kind = FLP_OP_NOTHING;
+    else
+        script->contention_ns = flp_later(script->contention_ns, delay->ns);
+}
+
+/* Drops the delays that a queue's bound or a lock accounts for, and sums those that nothing does.
+ */
+static void study_delays(struct flp_script *script, struct flp_actor *actor)
 {
     size_t count = 0, rounds = 0;
     int64_t ns = 0;
@@ -127,9 +135,12 @@ static void study_delays(const struct flp_script *script, struct flp_actor *acto
         rounds += op->kind == FLP_OP_BORN || op->kind == FLP_OP_TAKE;
         if (op->kind == FLP_OP_BORN || (op->kind == FLP_OP_WORK && rounds))
             actor->stage = actor->stage ? actor->stage : op->subject;
-        if (op->kind != FLP_OP_DELAY || op->detail & FLP_DELAY_CONTENDED)
+        if (op->kind != FLP_OP_DELAY)
             continue;
-        if (op->detail & FLP_DELAY_FOR_ROOM && script->channels.at[op->subject].is_bound_known) {
+        if (op->detail & FLP_DELAY_CONTENDED) {
+            study_contention(script, op);
+        } else if (op->detail & FLP_DELAY_FOR_ROOM &&
+                   script->channels.at[op->subject].is_bound_known) {
             op->kind = FLP_OP_NOTHING;
         } else if (rounds && op->ns >= FLP_REAL_WAIT_NS) {
             ns = flp_later(ns, op->ns);
@@ -177,6 +188,7 @@ static void study_cpu(struct flp_script *script, struct flp_actor *actor,
             continue;
         struct flp_script_stage *stage = &script->stages.at[op->subject];
         stage->cpu_ns = flp_later(stage->cpu_ns, (int64_t)((double)op->ns * op->cpu_share));
+        stage->cpu_known_ns = flp_later(stage->cpu_known_ns, op->ns);
         script->cpu_known_ns = flp_later(script->cpu_known_ns, op->ns);
     }
 }

@@ -10,7 +10,7 @@ struct search {
     const struct flp_predictor *predictor;
     struct flp_changes changes;
     struct flp_change *copies; /* among them */
-    struct flp_run_figures alone;
+    struct flp_outcome alone;
     struct flp_error *err;
 };
 
@@ -27,18 +27,18 @@ static struct flp_change *find_copies(struct flp_change *changes, size_t count)
 }
 
 static enum flp_status try_copies(const struct search *search, uint32_t copies,
-                                  struct flp_run_figures *out)
+                                  struct flp_outcome *out)
 {
     search->copies->value = copies;
     return search->predictor->predict(search->predictor, search->changes, out, NULL, search->err);
 }
 
 /* The copies must not slow other sources either. */
-static bool all_fit(const struct search *search, const struct flp_run_figures *run, uint32_t copies)
+static bool all_fit(const struct search *search, const struct flp_outcome *run, uint32_t copies)
 {
     for (size_t i = 0; i < search->alone.paths.count; i++) {
         const struct flp_path_row *alone = &search->alone.paths.at[i];
-        const struct flp_path_row *path = flp_figures_path(run, alone);
+        const struct flp_path_row *path = flp_outcome_path(run, alone);
         const double fps = alone->fps * (alone->source == search->copies->subject ? copies : 1);
         if (!path || path->fps < NEARLY_ITS_RATE * fps ||
             (path->latency_grows && !alone->latency_grows))
@@ -47,7 +47,7 @@ static bool all_fit(const struct search *search, const struct flp_run_figures *r
     return true;
 }
 
-static double fastest_path(const struct flp_run_figures *run, uint32_t source)
+static double fastest_path(const struct flp_outcome *run, uint32_t source)
 {
     double fps = NAN;
     for (size_t i = 0; i < run->paths.count; i++)
@@ -65,10 +65,10 @@ static enum flp_status find_headroom(struct search *search, struct flp_forecast 
     uint32_t fit = all_fit(search, &forecast->predicted, asked) ? asked : 1;
     for (uint32_t too_many = asked; status == FLP_OK && fit + 1 < too_many;) {
         const uint32_t middle = (fit + too_many) / 2;
-        struct flp_run_figures run = { 0 };
+        struct flp_outcome run = { 0 };
         status = try_copies(search, middle, &run);
         *(all_fit(search, &run, middle) ? &fit : &too_many) = middle;
-        flp_figures_free(&run);
+        flp_outcome_free(&run);
     }
     forecast->headroom =
         (struct flp_headroom){ source, asked, fit, fps_alone,
@@ -90,7 +90,7 @@ enum flp_status flp_forecast_headroom(struct flp_forecast *forecast,
                              .err = err };
     const enum flp_status status =
         search.copies && search.copies->value > 1 ? find_headroom(&search, forecast) : FLP_OK;
-    flp_figures_free(&search.alone);
+    flp_outcome_free(&search.alone);
     free(own);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "analysis/whatif/job.h"
 
-#include "analysis/critical_path.h"
+#include "analysis/job/critical_path.h"
 #include "analysis/whatif/replay.h"
 
 #include <stdlib.h>
@@ -39,7 +39,7 @@ static struct flp_path_row path_of(int64_t *lengths, size_t count, size_t steps)
 
 /* Every rank's lap counts, as which of them ends last is a matter of microseconds. The laps are
  * chosen by their recorded times. */
-static bool measure_steps(struct flp_run_figures *out, const struct flp_world *world,
+static bool measure_steps(struct flp_outcome *out, const struct flp_world *world,
                           const struct job_predictor *self)
 {
     const struct flp_world *recorded = self->replay.world;
@@ -64,12 +64,14 @@ static bool measure_steps(struct flp_run_figures *out, const struct flp_world *w
     return true;
 }
 
-static const struct flp_path_request whole = { { 0, INT64_MAX }, FLP_NO_NODE, NULL, false };
+static const struct flp_critical_path_request whole = {
+    { 0, INT64_MAX }, FLP_NO_NODE, NULL, false
+};
 
-static enum flp_status measure(struct flp_run_figures *out, const struct flp_world *world,
+static enum flp_status measure(struct flp_outcome *out, const struct flp_world *world,
                                const struct job_predictor *self, struct flp_error *err)
 {
-    *out = (struct flp_run_figures){ .cpu_cores = NAN };
+    *out = (struct flp_outcome){ .cpu_cores = NAN };
     struct flp_critical_path path;
     const enum flp_status status = flp_critical_path_find(&path, world, &whole, err);
     for (size_t i = 0; status == FLP_OK && i < path.causes.count && !out->bottleneck; i++)
@@ -88,7 +90,7 @@ static uint64_t count_unmet(const struct flp_world *world)
 
 /* The replayed job shares all but its nodes with the recorded one. */
 static enum flp_status predict(const struct flp_predictor *predictor, struct flp_changes changes,
-                               struct flp_run_figures *out, struct flp_doubts *doubts,
+                               struct flp_outcome *out, struct flp_doubts *doubts,
                                struct flp_error *err)
 {
     const struct job_predictor *self = (const struct job_predictor *)predictor;
@@ -133,7 +135,7 @@ static size_t pick_stages(const struct flp_critical_path *path, struct flp_chang
 {
     size_t count = 0;
     for (size_t i = 0; i < path->causes.count && count < MAX_STAGES_RANKED; i++) {
-        const struct flp_stint *cause = &path->causes.at[i];
+        const struct flp_path_cause *cause = &path->causes.at[i];
         if (cause->stage && cause->kind != FLP_STINT_HANDOFF)
             targets[count++] = (struct flp_change){ FLP_CHANGE_SPEEDUP, cause->stage, 1 };
     }

@@ -4,8 +4,8 @@
 #ifndef FLP_ANALYSIS_WHATIF_JOB_H
 #define FLP_ANALYSIS_WHATIF_JOB_H
 
+#include "analysis/job/world.h"
 #include "analysis/whatif/forecast.h"
-#include "analysis/world.h"
 
 /* Free the forecast even after a failure. */
 enum flp_status flp_forecast_job(struct flp_forecast *out, const struct flp_world *world,

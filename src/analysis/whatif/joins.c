@@ -1,8 +1,6 @@
 /* Whether a join goes ahead without some of its inputs, as a live mixer does, and when. */
 #include "analysis/whatif/scribe.h"
 
-#include "analysis/figures.h"
-
 #include <stdlib.h>
 
 /* A join goes ahead without an input if it did so this often, in number and in share. */
@@ -11,6 +9,8 @@
 /* A join waits on behind a late input if it did in this share of such turns, nearly to the end. */
 #define NEARLY_ALWAYS 0.8
 #define NEARLY_TO_THE_END 0.95
+/* Of outputs beyond one a turn. */
+#define LEAST_FILLING 0.1
 
 struct attendance {
     uint32_t first, last, turns; /* that took from the lane */
@@ -40,7 +40,8 @@ static void take_attendance(struct flp_actor *actor, struct attendance *lanes)
         }
     for (size_t i = 1; i < actor->lanes.count; i++) {
         const uint32_t span = lanes[i].last - lanes[i].first + 1, absences = span - lanes[i].turns;
-        lanes[i].is_optional = absences >= FEWEST_ABSENCES && absences >= LEAST_ABSENCE * span;
+        lanes[i].is_optional =
+            !actor->is_pooled && absences >= FEWEST_ABSENCES && absences >= LEAST_ABSENCE * span;
         actor->is_impatient |= lanes[i].is_optional;
         /* The first item of each input may come before its stream is declared. */
         actor->lanes.at[i].is_one_off =
@@ -130,12 +131,31 @@ static bool index_turns(struct flp_actor *actor)
     return true;
 }
 
+static uint32_t find_filler(const struct flp_actor *actor)
+{
+    size_t outputs = 0;
+    uint32_t at_work = 0, maker = 0;
+    for (const struct flp_op *op = actor->ops.at; op != actor->ops.at + actor->ops.count; op++) {
+        at_work = op->kind == FLP_OP_WORK ? op->subject : at_work;
+        if (op->kind == FLP_OP_DERIVE && op->item == FLP_NEW_REF && op->parent != FLP_NO_REF &&
+            flp_ref_lane(op->parent)) {
+            maker = at_work;
+            outputs++;
+        }
+    }
+    return (double)outputs > (1 + LEAST_FILLING) * actor->epilogue ? maker : 0;
+}
+
 bool flp_study_join(struct flp_actor *actor)
 {
     struct attendance *lanes = calloc(actor->lanes.count, sizeof *lanes);
     if (!lanes)
         return false;
     take_attendance(actor, lanes);
+    actor->filler = find_filler(actor);
+    /* Going round again through those would wait for ever on lanes that bring nothing more. */
+    if (actor->seam <= actor->opening_turns && actor->opening_turns + 1 < actor->epilogue)
+        actor->seam = actor->opening_turns + 1;
     const bool ok = !actor->is_impatient || (time_patience(actor, lanes) && index_turns(actor));
     if (ok && actor->is_impatient)
         judge_staleness(actor, lanes);

@@ -2,7 +2,7 @@
 #ifndef FLP_ANALYSIS_WHATIF_OUTCOME_H
 #define FLP_ANALYSIS_WHATIF_OUTCOME_H
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 /* The replay is off beyond these shares, and for latency also beyond the length. */
 #define FLP_RATE_TOLERANCE 0.03
@@ -10,7 +10,7 @@
 #define FLP_LATENCY_TOLERANCE_NS (100 * FLP_US)
 
 /* A job has one path, with no source or sink, whose items are its steps. */
-struct flp_run_figures {
+struct flp_outcome {
     int64_t duration_ns;
     FLP_ARRAY(struct flp_path_row) paths;
     FLP_ARRAY(struct flp_drop_row) drops;
@@ -25,20 +25,26 @@ struct flp_discrepancy {
     bool is_notable;
 };
 
+/* For a job: the same share, of a step's time in place of the rate. */
+static inline double flp_discrepancy_in_time(const struct flp_discrepancy *off)
+{
+    return 1 / (1 + off->fps) - 1;
+}
+
 /* Takes over the summary's paths and drops. */
-void flp_figures_of_summary(struct flp_run_figures *out, struct flp_summary *summary);
-void flp_figures_free(struct flp_run_figures *outcome);
+void flp_outcome_of_summary(struct flp_outcome *out, struct flp_summary *summary);
+void flp_outcome_free(struct flp_outcome *outcome);
 
 /* NULL if it has none like that. */
-const struct flp_path_row *flp_figures_path(const struct flp_run_figures *outcome,
+const struct flp_path_row *flp_outcome_path(const struct flp_outcome *outcome,
                                             const struct flp_path_row *like);
 
-struct flp_discrepancy flp_figures_compare(const struct flp_run_figures *outcome,
-                                           const struct flp_run_figures *truth);
+struct flp_discrepancy flp_outcome_compare(const struct flp_outcome *outcome,
+                                           const struct flp_outcome *truth);
 
 /* One figure for each, to rank changes by: the paths' rates summed, and their median latencies
  * weighted by items. NAN without any. */
-double flp_figures_fps(const struct flp_run_figures *outcome);
-double flp_figures_latency(const struct flp_run_figures *outcome);
+double flp_outcome_fps(const struct flp_outcome *outcome);
+double flp_outcome_latency(const struct flp_outcome *outcome);
 
 #endif

@@ -13,36 +13,17 @@
 struct pipeline {
     struct flp_predictor predictor;
     const struct flp_script *script;
-    const struct flp_run_figures *replayed;
+    const struct flp_outcome *replayed;
     struct flp_play_report replay_report;
     bool frees_preempted;
 };
 
-static enum flp_status on_events(struct flp_consumer *self, const struct flp_event *events,
-                                 size_t count, struct flp_error *err)
-{
-    struct flp_forecaster *forecaster = (struct flp_forecaster *)self;
-    struct flp_consumer *first = &forecaster->summarizer.consumer,
-                        *second = &forecaster->scribe.consumer;
-    const enum flp_status status = first->events(first, events, count, err);
-    return status == FLP_OK ? second->events(second, events, count, err) : status;
-}
-
-static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, struct flp_error *err)
-{
-    struct flp_forecaster *forecaster = (struct flp_forecaster *)self;
-    const enum flp_status status =
-        flp_consume_watermark(&forecaster->summarizer.consumer, time, err);
-    return status == FLP_OK ? flp_consume_watermark(&forecaster->scribe.consumer, time, err)
-                            : status;
-}
-
 void flp_forecaster_init(struct flp_forecaster *forecaster, const struct flp_catalog *catalog)
 {
-    forecaster->consumer = (struct flp_consumer){ on_events, on_watermark, true, true };
-    flp_sequence_init(&forecaster->input, &forecaster->consumer);
     flp_summarizer_init(&forecaster->summarizer, catalog);
     flp_scribe_init(&forecaster->scribe, catalog);
+    flp_tee_init(&forecaster->both, &forecaster->summarizer.consumer, &forecaster->scribe.consumer);
+    flp_sequence_init(&forecaster->input, &forecaster->both.consumer);
 }
 
 void flp_forecaster_free(struct flp_forecaster *forecaster)
@@ -51,13 +32,13 @@ void flp_forecaster_free(struct flp_forecaster *forecaster)
     flp_scribe_free(&forecaster->scribe);
 }
 
-static enum flp_status summarize(struct flp_summarizer *summarizer, struct flp_run_figures *out,
+static enum flp_status summarize(struct flp_summarizer *summarizer, struct flp_outcome *out,
                                  uint64_t *lost_events, struct flp_error *err)
 {
     struct flp_summary summary = { 0 };
     const enum flp_status status = flp_summarizer_finish(summarizer, &summary, err);
     if (status == FLP_OK)
-        flp_figures_of_summary(out, &summary);
+        flp_outcome_of_summary(out, &summary);
     if (lost_events)
         *lost_events = summary.health.lost_events + summary.health.gap_open;
     flp_summary_free(&summary);
@@ -66,7 +47,7 @@ static enum flp_status summarize(struct flp_summarizer *summarizer, struct flp_r
 
 /* The play's tracks are its workers, so its summarizer gets a catalog with tracks of their own. */
 static enum flp_status stage_play(const struct pipeline *pipeline, const struct flp_cast *cast,
-                                  struct flp_run_figures *out, struct flp_play_report *report,
+                                  struct flp_outcome *out, struct flp_play_report *report,
                                   struct flp_error *err)
 {
     const struct flp_script *script = pipeline->script;
@@ -91,7 +72,7 @@ static enum flp_status stage_play(const struct pipeline *pipeline, const struct 
 }
 
 static enum flp_status play_changes(const struct pipeline *pipeline, struct flp_changes changes,
-                                    struct flp_run_figures *out, struct flp_play_report *report,
+                                    struct flp_outcome *out, struct flp_play_report *report,
                                     struct flp_doubts *doubts, struct flp_error *err)
 {
     struct flp_cast cast;
@@ -110,7 +91,7 @@ static enum flp_status play_changes(const struct pipeline *pipeline, struct flp_
 }
 
 static enum flp_status predict(const struct flp_predictor *self, struct flp_changes changes,
-                               struct flp_run_figures *out, struct flp_doubts *doubts,
+                               struct flp_outcome *out, struct flp_doubts *doubts,
                                struct flp_error *err)
 {
     struct flp_play_report report;
@@ -135,7 +116,7 @@ static enum flp_status replay(struct pipeline *pipeline, struct flp_forecast *ou
     pipeline->frees_preempted = false;
     out->doubts.has_rivals = out->doubts.was_saturated;
     out->doubts.was_saturated = false;
-    flp_figures_free(&out->replayed);
+    flp_outcome_free(&out->replayed);
     return play_changes(pipeline, (struct flp_changes){ 0 }, &out->replayed, report, NULL, err);
 }
 

@@ -16,7 +16,7 @@ uint32_t flp_play_tracks(const struct flp_script *script, const struct flp_cast 
 void flp_play_flush(struct flp_play *play)
 {
     if (play->status == FLP_OK && play->batched)
-        play->status = play->out->events(play->out, play->batch, play->batched, play->err);
+        play->status = flp_consume(play->out, play->batch, play->batched, play->err);
     play->batched = 0;
 }
 
@@ -44,7 +44,7 @@ static bool give_histories(const struct flp_play *play, struct flp_worker *worke
     for (size_t i = 0; worker->lanes && i < actor->lanes.count; i++) {
         const uint32_t depth =
             actor->stateless && i == 0 ? play->script->local_depth : actor->lanes.at[i].depth;
-        struct flp_history *history = &worker->lanes[i];
+        struct flp_token_ring *history = &worker->lanes[i];
         while (history->mask + 1 < depth)
             history->mask = 2 * history->mask + 1;
         history->at = calloc((size_t)history->mask + 1, sizeof *history->at);
@@ -67,16 +67,22 @@ static bool hire(struct flp_play *play, const struct flp_actor *actor, uint32_t 
                              .beat = FLP_UNKNOWN,
                              .core = play->cores.count ? index % (uint32_t)play->cores.count : 0 };
     for (size_t i = 1; i < actor->lanes.count; i++) {
-        struct flp_worker **slot = flp_array_push(&flp_play_lane(play, worker, i)->takers);
-        if (!slot)
+        if (!flp_array_add(&flp_play_lane(play, worker, i)->takers, worker))
             return false;
-        *slot = worker;
     }
     for (size_t i = 0; i < actor->outputs.count; i++)
         flp_play_queue(play, worker, actor->outputs.at[i])->senders++;
     play->sources_left += actor->source != 0;
     flp_agenda_set(&play->agenda, index, actor->start);
     return give_histories(play, worker);
+}
+
+static bool set_out_locks(struct flp_play *play)
+{
+    for (size_t i = 0; i < play->script->stages.count; i++)
+        if (flp_stage_is_exclusive(&play->script->stages.at[i]))
+            return (play->locks = calloc(play->script->stages.count, sizeof *play->locks)) != NULL;
+    return true;
 }
 
 static bool set_up(struct flp_play *play)
@@ -88,6 +94,7 @@ static bool set_up(struct flp_play *play)
     if (!play->first_queue || !play->free_at ||
         !flp_agenda_init(&play->agenda, workers + cores + 1) ||
         !flp_array_reserve(&play->workers, workers) || !set_out_queues(play) ||
+        !set_out_locks(play) ||
         (cores > 0 && cores < workers && !flp_array_cover(&play->cores, cores - 1)))
         return false;
     for (size_t i = 0; i < script->actors.count; i++) {
@@ -119,6 +126,11 @@ static void run(struct flp_play *play)
 static void write_report(const struct flp_play *play, struct flp_play_report *report)
 {
     report->is_stuck |= play->sources_left > 0;
+    for (uint32_t stage = 0; play->locks && stage < play->script->stages.count; stage++) {
+        const struct flp_lock *lock = &play->locks[stage];
+        report->is_stuck |= lock->holder != NULL;
+        report->crowded_stage = lock->waits > lock->calls / 2 ? stage : report->crowded_stage;
+    }
     for (size_t i = 0; i < play->queues.count; i++) {
         const struct flp_queue *queue = &play->queues.at[i];
         const struct flp_channel *channel = queue->channel;
@@ -150,6 +162,7 @@ static void clear_up(struct flp_play *play)
     free(play->cores.at);
     free(play->first_queue);
     free(play->free_at);
+    free(play->locks);
     flp_agenda_free(&play->agenda);
 }
 

@@ -1,6 +1,7 @@
 /* A discrete-event simulation: workers act out a script, and a consumer gets the events that a
  * recording of them would hold. play.c sets it up and runs it, play_turns.c picks each worker's
- * next turn, play_ops.c performs it, play_queues.c moves items, and play_cores.c shares the CPU. */
+ * next turn, play_ops.c performs it, play_queues.c moves items, play_locks.c makes workers take
+ * turns, and play_cores.c shares the CPU. */
 #ifndef FLP_ANALYSIS_WHATIF_PLAY_H
 #define FLP_ANALYSIS_WHATIF_PLAY_H
 
@@ -15,6 +16,7 @@ struct flp_play_report {
     uint32_t swollen_place;
     uint64_t swollen_to;
     uint32_t held_up_source; /* one without due times that a full queue blocked; or 0 */
+    uint32_t crowded_stage;  /* one at whose lock most calls had to wait; or 0 */
     bool is_stuck;           /* a source never finished, or a loop never ended */
 };
 
@@ -42,7 +44,7 @@ struct flp_parcel {
 };
 
 /* The latest items of a lane, in a ring of a power of two. */
-struct flp_history {
+struct flp_token_ring {
     struct flp_token *at;
     uint32_t mask, count;
 };
@@ -52,7 +54,7 @@ enum flp_worker_state { FLP_WORKER_BUSY, FLP_WORKER_STARVED, FLP_WORKER_BLOCKED,
 struct flp_worker {
     const struct flp_actor *actor;
     const struct flp_op *op, *turn_end;
-    struct flp_history *lanes;
+    struct flp_token_ring *lanes;
     uint32_t index, copy;
     uint32_t turn;
     enum flp_worker_state state;
@@ -60,7 +62,8 @@ struct flp_worker {
     struct flp_parcel parcel;  /* claimed for this turn, or waiting for room */
     struct flp_queue *claimed_from;
     struct flp_worker *next_blocked;
-    int64_t beat; /* of its latest input */
+    uint32_t locks; /* that it holds */
+    int64_t beat;   /* of its latest input */
     int64_t first_birth;
     uint64_t births, turns;
     int64_t sleep_ns; /* that follows its time on a core */
@@ -73,13 +76,34 @@ struct flp_worker {
     struct flp_worker *next_on_core;
 };
 
+/* Blocked workers, first come first. */
+struct flp_line {
+    struct flp_worker *first, *last;
+};
+
+/* NULL if it is empty. */
+static inline struct flp_worker *flp_line_pop(struct flp_line *line)
+{
+    struct flp_worker *first = line->first;
+    if (first)
+        line->first = first->next_blocked;
+    return first;
+}
+
+struct flp_lock {
+    struct flp_worker *holder;
+    uint32_t depth; /* of the holder's calls; 0 until one that was handed the lock has woken */
+    struct flp_line waiting;
+    uint64_t calls, waits;
+};
+
 struct flp_queue {
     const struct flp_channel *channel;
     uint64_t capacity, occupied, peak; /* an item that is claimed still takes its room */
     uint32_t feeders;
     struct flp_parcel *ring;
     size_t head, count, size;
-    struct flp_worker *first_blocked, *last_blocked;
+    struct flp_line blocked;
     FLP_ARRAY(struct flp_worker *) takers;
     size_t next_taker, next_lender;
     uint32_t senders; /* that have yet to finish */
@@ -104,7 +128,8 @@ struct flp_play {
     uint32_t busy_cores;
     double utilisation; /* of all cores, lately */
     int64_t utilisation_at;
-    int64_t *free_at; /* by stage, for a device that takes one request at a time */
+    int64_t *free_at;       /* by stage, for a device that takes one request at a time */
+    struct flp_lock *locks; /* by stage; NULL if none is exclusive */
     uint32_t sources_left;
     uint64_t most_turns; /* for a worker; beyond it, items are going round a loop for ever */
     flp_item last_item;
@@ -160,6 +185,8 @@ bool flp_play_next_turn(struct flp_play *play, struct flp_worker *worker);
 void flp_play_act(struct flp_play *play, struct flp_worker *worker);
 void flp_play_mark_wait(struct flp_play *play, struct flp_worker *worker, uint32_t reason,
                         uint32_t on);
+void flp_play_block(struct flp_play *play, struct flp_worker *worker, struct flp_line *line,
+                    uint32_t reason, uint32_t on);
 void flp_play_let_go(struct flp_play *play, struct flp_worker *worker);
 
 /* play_queues.c */
@@ -171,6 +198,12 @@ const struct flp_parcel *flp_play_peek(struct flp_play *play, struct flp_worker 
 struct flp_parcel flp_queue_claim(struct flp_queue *queue);
 void flp_play_make_room(struct flp_play *play, struct flp_queue *queue);
 void flp_play_retire(struct flp_play *play, struct flp_worker *worker);
+
+/* play_locks.c */
+bool flp_play_lock(struct flp_play *play, struct flp_worker *worker, uint32_t stage);
+void flp_play_unlock(struct flp_play *play, const struct flp_worker *worker, uint32_t stage);
+/* Between turns, since the next need not be the one that ended the call. */
+void flp_play_unlock_all(struct flp_play *play, const struct flp_worker *worker);
 
 /* play_cores.c */
 bool flp_play_compute(struct flp_play *play, struct flp_worker *worker, int64_t ns);

@@ -33,6 +33,17 @@ void flp_play_mark_wait(struct flp_play *play, struct flp_worker *worker, uint32
     worker->is_waiting = true;
 }
 
+void flp_play_block(struct flp_play *play, struct flp_worker *worker, struct flp_line *line,
+                    uint32_t reason, uint32_t on)
+{
+    worker->state = FLP_WORKER_BLOCKED;
+    worker->next_blocked = NULL;
+    *(line->first ? &line->last->next_blocked : &line->first) = worker;
+    line->last = worker;
+    flp_play_mark_wait(play, worker, reason, on);
+    flp_play_leave_core(play, worker);
+}
+
 static bool keep_time(struct flp_play *play, struct flp_worker *worker, int64_t time,
                       uint32_t reason)
 {
@@ -46,7 +57,7 @@ static struct flp_token *token_at(struct flp_worker *worker, flp_ref ref)
     const uint32_t lane = worker->actor->stateless ? flp_ref_lane(ref) > 0 : flp_ref_lane(ref);
     if (ref == FLP_NO_REF || lane >= worker->actor->lanes.count)
         return NULL;
-    const struct flp_history *history = &worker->lanes[lane];
+    const struct flp_token_ring *history = &worker->lanes[lane];
     struct flp_token *token = &history->at[(history->count - 1 - flp_ref_age(ref)) & history->mask];
     return token->id ? token : NULL;
 }
@@ -62,7 +73,7 @@ static void release(struct flp_play *play, struct flp_worker *worker, struct flp
 static void remember(struct flp_play *play, struct flp_worker *worker, uint32_t lane,
                      struct flp_token token)
 {
-    struct flp_history *history = &worker->lanes[lane];
+    struct flp_token_ring *history = &worker->lanes[lane];
     struct flp_token *slot = &history->at[history->count++ & history->mask];
     release(play, worker, slot);
     *slot = token;
@@ -70,7 +81,7 @@ static void remember(struct flp_play *play, struct flp_worker *worker, uint32_t 
 
 void flp_play_let_go(struct flp_play *play, struct flp_worker *worker)
 {
-    for (struct flp_history *history = worker->lanes; history < worker->lanes + 2; history++) {
+    for (struct flp_token_ring *history = worker->lanes; history < worker->lanes + 2; history++) {
         for (uint32_t i = 0; i < history->count && i <= history->mask; i++)
             release(play, worker, &history->at[i]);
         history->count = 0;
@@ -248,12 +259,20 @@ static void offload(struct flp_play *play, const struct flp_op *op, struct flp_t
         flp_later(takes_turns ? FLP_MAX(*free_at, play->now) : play->now, flp_length_of(ns));
 }
 
+static bool needs_lock(const struct flp_play *play, const struct flp_op *op)
+{
+    return play->locks && flp_stage_is_exclusive(&play->script->stages.at[op->subject]);
+}
+
 /* An item that is away on a device holds up whatever needs it, but may be sent ahead. */
 static bool handle(struct flp_play *play, struct flp_worker *worker, const struct flp_op *op)
 {
     struct flp_token *token = token_at(worker, op->item);
     if (token && token->ready > play->now && op->kind != FLP_OP_SEND)
         return sleep_until(play, worker, token->ready); /* and comes back to this op */
+    if (op->kind == FLP_OP_BEGIN && needs_lock(play, op) &&
+        !flp_play_lock(play, worker, op->subject))
+        return false; /* likewise */
     worker->op++;
     if (op->kind == FLP_OP_BEGIN) {
         flp_play_emit(play, worker, FLP_EVENT_BEGIN, op->subject, token ? token->id : 0)->detail =
@@ -290,6 +309,8 @@ static bool perform(struct flp_play *play, struct flp_worker *worker)
         return true;
     case FLP_OP_END:
         flp_play_emit(play, worker, FLP_EVENT_END, 0, 0);
+        if (needs_lock(play, op))
+            flp_play_unlock(play, worker, op->subject);
         worker->op++;
         return true;
     case FLP_OP_NOTHING:

@@ -66,11 +66,10 @@ struct flp_parcel flp_queue_claim(struct flp_queue *queue)
 
 void flp_play_make_room(struct flp_play *play, struct flp_queue *queue)
 {
-    struct flp_worker *sender = queue->first_blocked;
+    struct flp_worker *sender = flp_line_pop(&queue->blocked);
     queue->occupied--;
     if (!sender)
         return;
-    queue->first_blocked = sender->next_blocked;
     admit(play, queue, &sender->parcel);
     rouse(play, sender, queue);
 }
@@ -88,12 +87,7 @@ static bool block(struct flp_play *play, struct flp_worker *worker, struct flp_q
     if (source < play->script->stages.count &&
         flp_source_is_undated(&play->script->stages.at[source]))
         play->report->held_up_source = source;
-    worker->state = FLP_WORKER_BLOCKED;
-    worker->next_blocked = NULL;
-    *(queue->first_blocked ? &queue->last_blocked->next_blocked : &queue->first_blocked) = worker;
-    queue->last_blocked = worker;
-    flp_play_mark_wait(play, worker, FLP_WAIT_FULL, queue->channel->stream);
-    flp_play_leave_core(play, worker);
+    flp_play_block(play, worker, &queue->blocked, FLP_WAIT_FULL, queue->channel->stream);
     return false;
 }
 

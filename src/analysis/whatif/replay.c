@@ -1,7 +1,6 @@
 #include "analysis/whatif/replay.h"
 
-#include "analysis/critical_path.h"
-#include "analysis/whatif/script.h"
+#include "analysis/job/critical_path.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef FLP_ANALYSIS_WHATIF_REPLAY_H
 #define FLP_ANALYSIS_WHATIF_REPLAY_H
 
+#include "analysis/job/world.h"
 #include "analysis/whatif/change.h"
-#include "analysis/world.h"
 
 /* Its vertices are the job's points and then its meetings. */
 struct flp_replay {

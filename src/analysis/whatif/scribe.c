@@ -1,5 +1,6 @@
 #include "analysis/whatif/scribe.h"
 
+#include "analysis/whatif/change.h"
 #include "model/features.h"
 
 #include <stdlib.h>
@@ -54,6 +55,7 @@ static uint32_t actor_for(struct flp_scribe *scribe, const struct flp_event *eve
         return FLP_NO_INDEX;
     if (entry->index == 0)
         entry->index = scribe->actors.count;
+    scribe->script.actors.at[entry->index - 1].is_pooled = is_pooled;
     *latest = (uint32_t)entry->index;
     return *latest - 1;
 }
@@ -71,7 +73,7 @@ static void write_begin(const struct flp_pen *pen, const struct flp_event *event
 static void begin_span(const struct flp_pen *pen, const struct flp_event *event)
 {
     const bool is_outermost = pen->notes->activity.open.count == 1;
-    if (event->detail == FLP_SPAN_CLOSE && is_outermost &&
+    if (event->detail >= FLP_SPAN_CLOSE && is_outermost &&
         pen->actor->turns.at[flp_pen_turn(pen)].inputs) {
         pen->notes->idle_ns = 0; /* it was waiting for the end of its input */
         flp_pen_open_turn(pen);
@@ -79,46 +81,52 @@ static void begin_span(const struct flp_pen *pen, const struct flp_event *event)
     write_begin(pen, event, flp_pen_use(pen, event->item, event->subject));
 }
 
-static void end_span(const struct flp_pen *pen, flp_item item)
+static void end_span(const struct flp_pen *pen, const struct flp_span *span)
 {
-    flp_pen_write(pen, (struct flp_op){ .kind = FLP_OP_END });
-    flp_pen_touch(pen, item);
+    struct flp_script_stage *stage = &pen->scribe->script.stages.at[span->stage];
+    stage->calls_overlap |= stage->last_caller && stage->last_caller != pen->index + 1 &&
+                            span->start < stage->last_call_end;
+    stage->last_call_end = pen->now;
+    stage->last_caller = pen->index + 1;
+    flp_pen_write(pen, (struct flp_op){ .kind = FLP_OP_END, .subject = span->stage });
+    flp_pen_touch(pen, span->item);
 }
 
 static void retell_span(const struct flp_pen *pen, const struct flp_event *event,
-                        struct flp_slice slice)
+                        const struct flp_activity_step *step)
 {
     struct flp_pen earlier = *pen;
-    earlier.now = slice.start;
+    earlier.now = step->retold.start;
     flp_pen_expect(&earlier, event->item);
     write_begin(pen, event, FLP_NO_REF);
-    flp_pen_pass(pen, slice);
-    end_span(pen, event->item);
+    flp_pen_pass(pen, step->retold);
+    end_span(pen, &step->closed);
 }
 
 static void take_step(const struct flp_pen *pen, const struct flp_event *event)
 {
     const size_t was_open = pen->notes->activity.open.count;
-    struct flp_step step;
+    struct flp_activity_step step;
     if (!flp_activity_apply(&pen->notes->activity, event, &step)) {
         pen->scribe->failed = true;
         return;
     }
     flp_pen_pass(pen, step.slice);
     if (event->kind == FLP_EVENT_WORKED)
-        retell_span(pen, event, step.retold);
+        retell_span(pen, event, &step);
     else if (pen->notes->activity.open.count > was_open)
         begin_span(pen, event);
     for (size_t open = was_open; open > pen->notes->activity.open.count; open--)
-        end_span(pen, step.closed.item);
+        end_span(pen, &step.closed);
 }
 
-/* Even a wait of no length tells that a stage keeps time. One outside its calls may be for
- * something else, such as the end of the stream. */
-static void note_clock(const struct flp_pen *pen, const struct flp_event *wait)
+/* Even a wait of no length tells that a stage has a lock, or keeps time. One for the clock outside
+ * its calls may be for something else, such as the end of the stream. */
+static void note_wait(const struct flp_pen *pen, const struct flp_event *wait)
 {
     const struct flp_span *span = flp_activity_top(&pen->notes->activity);
     struct flp_script_stage *stage = &pen->scribe->script.stages.at[wait->subject];
+    stage->has_lock |= wait->detail == FLP_WAIT_LOCK;
     if (wait->detail != FLP_WAIT_CLOCK)
         return;
     stage->clock_waits++;
@@ -130,7 +138,7 @@ static void take_event(const struct flp_pen *pen, const struct flp_event *event)
     switch (event->kind) {
     case FLP_EVENT_WAIT:
     case FLP_EVENT_WAITED:
-        note_clock(pen, event);
+        note_wait(pen, event);
         take_step(pen, event);
         break;
     case FLP_EVENT_BEGIN:
@@ -194,7 +202,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 
 void flp_scribe_init(struct flp_scribe *scribe, const struct flp_catalog *catalog)
 {
-    *scribe = (struct flp_scribe){ .consumer = { on_events, on_watermark, true, true },
+    *scribe = (struct flp_scribe){ .consumer = { on_events, on_watermark, true, true, NULL },
                                    .script = { .catalog = catalog, .start = FLP_TIME_LIMIT - 1 },
                                    .free_item = FLP_NO_INDEX };
 }

@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-/* A due time that is further off was read from some other clock. */
-#define MAX_LAG_NS (FLP_SECOND * 24 * 3600)
-
 /* A birth that lags by this much more than the best was late, whatever it waited for. */
 #define MAX_JITTER_NS (2 * FLP_MS)
 
@@ -23,7 +20,8 @@ static void note_schedule(struct flp_script_stage *source, int64_t beat)
 static void give_birth(const struct flp_pen *pen, const struct flp_event *event)
 {
     struct flp_script_stage *source = &pen->scribe->script.stages.at[event->subject];
-    const bool is_due = event->detail && llabs((int64_t)event->value / 2) < MAX_LAG_NS / 2;
+    /* A script is short, so here a due time that far behind is no more to be believed. */
+    const bool is_due = flp_birth_is_due(event) && (int64_t)event->value < FLP_DUE_HORIZON_NS;
     const int64_t lag = is_due ? (int64_t)event->value : 0;
     flp_pen_end_idling(pen);
     const bool waited = flp_pen_unwait(pen, is_due);
@@ -94,10 +92,8 @@ static uint32_t write_send(const struct flp_pen *pen, const struct flp_event *ev
 
 static bool is_overflow(const struct flp_catalog *catalog, const struct flp_event *drop)
 {
-    const struct flp_name *place = &catalog->names.at[drop->subject];
-    return place->kind == FLP_NAME_STREAM &&
-           (drop->detail == FLP_DROP_OVERFLOW ||
-            (drop->detail == FLP_DROP_OTHER && place->traits.when_full != FLP_FULL_BLOCKS));
+    return flp_catalog_is_stream(catalog, drop->subject) &&
+           flp_catalog_drop_reason(catalog, drop) == FLP_DROP_OVERFLOW;
 }
 
 /* Which items overflow is for the simulation to say, so to the script this is only a send. */

@@ -6,12 +6,12 @@
 /* What keeps an item longer from an idle thread is left out, for the replay's error to show. */
 #define LONGEST_HAND_OFF_NS (2 * FLP_MS)
 
-static void write_delay(const struct flp_pen *pen, int64_t ns, uint8_t flags, uint32_t channel)
+static void write_delay(const struct flp_pen *pen, int64_t ns, uint8_t flags, uint32_t subject)
 {
     if (ns > 0)
         flp_pen_write(
             pen,
-            (struct flp_op){ .kind = FLP_OP_DELAY, .subject = channel, .ns = ns, .detail = flags });
+            (struct flp_op){ .kind = FLP_OP_DELAY, .subject = subject, .ns = ns, .detail = flags });
 }
 
 void flp_pen_end_idling(const struct flp_pen *pen)
@@ -129,10 +129,12 @@ static void pass_waiting(const struct flp_pen *pen, const struct flp_slice *slic
         write_delay(pen, ns < FLP_REAL_WAIT_NS ? ns : 0, 0, 0);
         break;
     case FLP_WAIT_POOL:
-    case FLP_WAIT_LOCK:
-        script->contention_ns = flp_later(script->contention_ns, ns);
         flp_pen_end_idling(pen);
         write_delay(pen, ns, FLP_DELAY_CONTENDED, 0);
+        break;
+    case FLP_WAIT_LOCK:
+        flp_pen_end_idling(pen);
+        write_delay(pen, ns, FLP_DELAY_CONTENDED | FLP_DELAY_FOR_LOCK, slice->on);
         break;
     default: {
         const bool names_stage = script->catalog->names.at[slice->on].kind == FLP_NAME_STAGE;

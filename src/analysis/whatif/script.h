@@ -1,7 +1,7 @@
 /* A recording as a script that can be acted out again under other conditions.
  *
  * Each thread is an actor, whose events are cut into turns: what it did from taking one input to
- * taking the next. Work keeps its recorded length. Waiting for input, for room or for a core is
+ * taking the next. Work keeps its recorded length. Waiting for input, room, a lock or a core is
  * left out, for the simulation to work out afresh. Turns name items only by how long ago the actor
  * came by them, so that a turn can be played with whichever items turn up. */
 #ifndef FLP_ANALYSIS_WHATIF_SCRIPT_H
@@ -12,7 +12,6 @@
 #include "model/event.h"
 
 #define FLP_NO_INDEX UINT32_MAX
-#define FLP_MAX_CORES 4096
 
 /* An item: its lane, and how many more have come by that lane since. Lane 0 has the items that
  * the actor makes, and each other lane those from one channel. */
@@ -36,8 +35,8 @@ static inline uint32_t flp_ref_age(flp_ref ref)
 enum flp_op_kind {
     /*                 subject  ns                       other       detail                    */
     FLP_OP_NOTHING,
-    FLP_OP_BEGIN, /* stage                                         enum flp_span_kind        */
-    FLP_OP_END,
+    FLP_OP_BEGIN,   /* stage                                         enum flp_span_kind        */
+    FLP_OP_END,     /* stage                                                                   */
     FLP_OP_WORK,    /* stage    its length               cpu_share                             */
     FLP_OP_DELAY,   /* channel  its length                           enum flp_delay_flag       */
     FLP_OP_PACE,    /*          until when                           enum flp_pace             */
@@ -52,8 +51,9 @@ enum flp_op_kind {
 
 enum flp_delay_flag {
     FLP_DELAY_BEFORE_BIRTH = 1,
-    FLP_DELAY_CONTENDED = 2, /* a wait for a lock or a pool; any other has no known cause */
+    FLP_DELAY_CONTENDED = 2, /* a wait for a pool or a lock; any other has no known cause */
     FLP_DELAY_FOR_ROOM = 4,  /* it followed a send, and ended as an item left that channel */
+    FLP_DELAY_FOR_LOCK = 8,  /* its subject is no channel, but what runs under the lock */
 };
 
 /* An item's beat is the time at which its source's schedule had it. */
@@ -89,7 +89,7 @@ struct flp_turn {
 
 static inline uint64_t flp_lane_mark(uint32_t lane)
 {
-    const uint64_t mixed = (lane + UINT64_C(1)) * UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t mixed = (lane + UINT64_C(1)) * FLP_MAP_SPREAD;
     return (mixed ^ mixed >> 29) * UINT64_C(0xd6e8feb86659fd93);
 }
 
@@ -119,7 +119,9 @@ struct flp_actor {
     bool stateless;         /* each turn takes one item and needs no other, so any order will do */
     bool joins;             /* a turn takes from several lanes */
     bool is_impatient;      /* and may go ahead without some */
+    bool is_pooled;         /* a scheduler calls it once it has all that it needs */
     bool has_uneven_batches;
+    uint32_t filler;  /* a joining stage that often makes outputs from old inputs alone; or 0 */
     double preempted; /* the share of its work's time off a core that it was waiting for one */
     int64_t unexplained_ns; /* in no span or wait although it had input, if that was its habit */
 };
@@ -141,14 +143,19 @@ struct flp_channel {
 };
 
 struct flp_script_stage {
-    int64_t work_ns, cpu_ns;
-    int64_t starved_ns;    /* of its work, that which ended just as its input came */
-    uint64_t timing_drops; /* that depend on when items come */
-    uint64_t rate_drops;   /* to keep a rate */
-    uint64_t arrivals;     /* at it as a sink */
+    int64_t work_ns;
+    int64_t cpu_known_ns, cpu_ns; /* of that, how much has a known share of CPU time; that share */
+    int64_t starved_ns;           /* of its work, that which ended just as its input came */
+    uint64_t timing_drops;        /* that depend on when items come */
+    uint64_t rate_drops;          /* to keep a rate */
+    uint64_t arrivals;            /* at it as a sink */
     uint64_t clock_waits, real_clock_waits; /* all that were marked; those that were not overdue */
     bool waits_in_calls;                    /* for the clock */
     bool is_offloaded, offloads_overlap;
+    bool has_lock; /* a wait for one named it */
+    bool calls_overlap;
+    int64_t last_call_end;
+    uint32_t last_caller; /* one more than that call's actor */
     /* Of a source: */
     uint64_t births, scheduled_births;
     int64_t first_scheduled, last_scheduled;
@@ -156,6 +163,12 @@ struct flp_script_stage {
     int64_t least_lag;
     bool has_due_times;
 };
+
+/* With calls that overlap, the lock is a semaphore or there are several, and which is not known. */
+static inline bool flp_stage_is_exclusive(const struct flp_script_stage *stage)
+{
+    return stage->has_lock && stage->last_caller && !stage->calls_overlap;
+}
 
 /* Its schedule is known only from when its waits for the clock ended. */
 static inline bool flp_source_is_undated(const struct flp_script_stage *source)
@@ -176,7 +189,7 @@ struct flp_script {
     int64_t work_ns, cpu_known_ns; /* all work; that of which the CPU time is known */
     int64_t cpu_sampled_ns;        /* and measured span by span */
     int64_t running_ns, ready_ns;  /* by the scheduler: on a core, and waiting for one */
-    int64_t contention_ns;         /* waiting for locks and pools, which is kept as it was */
+    int64_t contention_ns;         /* the waiting for locks and pools that is kept as it was */
     uint64_t untimed_calls;
 };
 
@@ -192,19 +205,5 @@ static inline bool flp_script_knows_cpu(const struct flp_script *script)
 bool flp_actor_runs(const struct flp_actor *actor, uint32_t stage);
 
 void flp_script_free(struct flp_script *script);
-
-/* Rounds a length that was scaled, and keeps it in range. */
-static inline int64_t flp_length_of(double ns)
-{
-    const int64_t longest = FLP_TIME_LIMIT / 2;
-    return ns < (double)longest ? (int64_t)(ns + 0.5) : longest;
-}
-
-/* For sums of lengths from a file, which can be anything. Both are at least 0. */
-static inline int64_t flp_later(int64_t time, int64_t ns)
-{
-    return FLP_MIN(time, FLP_TIME_LIMIT - 1 - FLP_MIN(ns, FLP_TIME_LIMIT - 1)) +
-           FLP_MIN(ns, FLP_TIME_LIMIT - 1);
-}
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-uint32_t flp_et_add_piece(struct et_graph *graph, struct et_piece piece)
+uint32_t flp_et_add_piece(struct et_flat_graph *graph, struct et_piece piece)
 {
     graph->failed |= graph->pieces.count == ET_NO_PIECE - 1 ||
                      !flp_array_reserve(&graph->pieces, graph->pieces.count + 1);
@@ -12,7 +12,8 @@ uint32_t flp_et_add_piece(struct et_graph *graph, struct et_piece piece)
     return (uint32_t)graph->pieces.count++;
 }
 
-void flp_et_add_edge(struct et_graph *graph, uint32_t from, uint32_t to, enum et_edge_kind kind)
+void flp_et_add_edge(struct et_flat_graph *graph, uint32_t from, uint32_t to,
+                     enum et_edge_kind kind)
 {
     if (from == ET_NO_PIECE || to == ET_NO_PIECE || from == to)
         return;
@@ -24,9 +25,9 @@ void flp_et_add_edge(struct et_graph *graph, uint32_t from, uint32_t to, enum et
     }
 }
 
-void flp_et_graph_free(struct et_graph *graph)
+void flp_et_flat_graph_free(struct et_flat_graph *graph)
 {
     free(graph->pieces.at);
     free(graph->edges.at);
-    flp_et_notes_free(&graph->notes);
+    flp_et_kept_attributes_free(&graph->kept);
 }

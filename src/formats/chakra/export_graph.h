@@ -3,7 +3,7 @@
 #ifndef FLP_FORMATS_CHAKRA_EXPORT_GRAPH_H
 #define FLP_FORMATS_CHAKRA_EXPORT_GRAPH_H
 
-#include "formats/chakra/export_notes.h"
+#include "formats/chakra/export_attributes.h"
 #include "formats/chakra/output.h"
 #include "model/job.h"
 
@@ -42,12 +42,12 @@ struct et_edge {
 };
 
 /* Zero all but the first two. A failed allocation is remembered, and reported by the writing. */
-struct et_graph {
+struct et_flat_graph {
     const struct flp_catalog *catalog;
     const struct flp_job *job; /* NULL if the trace is no execution trace, and so has one rank */
     FLP_ARRAY(struct et_piece) pieces;
     FLP_ARRAY(struct et_edge) edges;
-    struct et_notes notes;
+    struct et_kept_attributes kept;
     bool failed;
 };
 
@@ -63,15 +63,16 @@ static inline bool et_lasts(int64_t start, int64_t end)
 }
 
 /* Returns its index, or ET_NO_PIECE for want of memory. */
-uint32_t flp_et_add_piece(struct et_graph *graph, struct et_piece piece);
+uint32_t flp_et_add_piece(struct et_flat_graph *graph, struct et_piece piece);
 
 /* Does nothing if either is ET_NO_PIECE, or both are the same. */
-void flp_et_add_edge(struct et_graph *graph, uint32_t from, uint32_t to, enum et_edge_kind kind);
+void flp_et_add_edge(struct et_flat_graph *graph, uint32_t from, uint32_t to,
+                     enum et_edge_kind kind);
 
 /* Writes each piece after all that it depends on. An edge that would close a cycle is left out. */
-enum flp_status flp_et_write_graph(struct et_graph *graph, struct et_output *output,
+enum flp_status flp_et_write_graph(struct et_flat_graph *graph, struct et_output *output,
                                    struct flp_error *err);
 
-void flp_et_graph_free(struct et_graph *graph);
+void flp_et_flat_graph_free(struct et_flat_graph *graph);
 
 #endif

@@ -18,7 +18,7 @@ struct outline {
 struct flattener {
     struct et_maker base;
     struct flp_job job;
-    struct et_graph graph;
+    struct et_flat_graph graph;
     struct outline *outlines; /* by node */
 };
 
@@ -260,8 +260,8 @@ static enum flp_status on_events(struct flp_consumer *base, const struct flp_eve
         if (end > first)
             status = flp_consume(&self->job.consumer, events + first, end - first, err);
         if (end < count)
-            flp_et_add_note(&self->graph.notes, self->job.catalog,
-                            flp_job_owner_of(&self->job, &events[end]), &events[end]);
+            flp_et_keep_attribute(&self->graph.kept, self->job.catalog,
+                                  flp_job_owner_of(&self->job, &events[end]), &events[end]);
     }
     return status;
 }
@@ -270,7 +270,7 @@ static void free_flattener(struct et_maker *base)
 {
     struct flattener *self = (struct flattener *)base;
     flp_job_free(&self->job);
-    flp_et_graph_free(&self->graph);
+    flp_et_flat_graph_free(&self->graph);
     free(self->outlines);
     free(self);
 }

@@ -2,11 +2,9 @@
 
 #include "model/features.h"
 
-#define SCHEMA_VERSION "1.0.0"
-
 static bool note_processes(struct et_describer *self)
 {
-    const struct et_graph *graph = self->graph;
+    const struct et_flat_graph *graph = self->graph;
     struct flp_map pids = { 0 }; /* one for each rank's host, and one for its devices */
     bool ok = true;
     for (size_t i = 0; ok && i < graph->pieces.count && !self->has_many_processes; i++) {
@@ -26,24 +24,40 @@ static bool note_processes(struct et_describer *self)
 
 bool flp_et_describer_init(struct et_describer *self)
 {
-    const struct et_graph *graph = self->graph;
+    const struct et_flat_graph *graph = self->graph;
     return flp_labels_make(&self->labels, graph->catalog, NULL) == FLP_OK && note_processes(self) &&
            (!graph->job || flp_et_groups_find(&self->groups, graph->job));
 }
 
+/* Features describe a trace that the export no longer is, and protobuf refuses other encodings. */
+static void put_metadata(struct et_describer *self, const struct flp_pair *pair)
+{
+    const struct flp_bytes key = flp_bytes_of(pair->key), value = flp_bytes_of(pair->value);
+    if (flp_is_feature(pair->key) || !et_is_utf8(key) || !et_is_utf8(value))
+        return;
+    self->name.size = 0;
+    flp_put_bytes(&self->name, flp_bytes_of(ET_METADATA_PREFIX));
+    flp_put_bytes(&self->name, key);
+    flp_et_put_attribute(
+        &self->rest, ET_HEADER_ATTRIBUTE,
+        &(struct et_attribute){ flp_buffer_bytes(&self->name), ET_STRING, { .bytes = value } });
+}
+
 bool flp_et_describe_header(struct et_describer *self, struct flp_bytes *out)
 {
-    const struct et_graph *graph = self->graph;
+    const struct et_flat_graph *graph = self->graph;
     self->rest.size = 0;
-    flp_put_bytes_field(&self->rest, ET_HEADER_VERSION, flp_bytes_of(SCHEMA_VERSION));
+    flp_put_bytes_field(&self->rest, ET_HEADER_VERSION, flp_bytes_of(ET_SCHEMA_VERSION));
     if (graph->job && flp_catalog_metadata(graph->catalog, FLP_FEATURE_WORLD_SIZE))
         flp_et_put_attribute(
             &self->rest, ET_HEADER_ATTRIBUTE,
             &(struct et_attribute){ flp_bytes_of(FLP_FEATURE_WORLD_SIZE),
                                     ET_INT64,
                                     { .number = flp_job_world_size(graph->job) } });
+    for (size_t i = 0; i < graph->catalog->metadata.count; i++)
+        put_metadata(self, &graph->catalog->metadata.at[i]);
     *out = flp_buffer_bytes(&self->rest);
-    return !self->rest.failed;
+    return !self->rest.failed && !self->name.failed;
 }
 
 bool flp_et_describe_groups(struct et_describer *self, uint32_t rank, struct et_node *out)
@@ -83,14 +97,9 @@ static void put_mark(struct flp_buffer *out, const char *name, const char *value
 
 static void put_marks(struct flp_buffer *out, const struct et_piece *piece, uint64_t type)
 {
-    static const char *const roles[FLP_NODE_ROLES] = {
-        [FLP_NODE_MEMORY] = "memory",   [FLP_NODE_EXCHANGE] = "exchange",
-        [FLP_NODE_RUNTIME] = "runtime", [FLP_NODE_RANGE] = "range",
-        [FLP_NODE_STEP] = "step",       [FLP_NODE_STEP_END] = "step_end",
-    };
     static const char *const parts[] = { [ET_PART_REST] = "rest", [ET_PART_GAP] = "gap" };
-    if (type == ET_COMP_NODE)
-        put_mark(out, et_key_name(ET_ROLE), roles[piece->role]);
+    if (type == ET_COMP_NODE && piece->role != FLP_NODE_COMPUTE)
+        put_mark(out, et_key_name(ET_ROLE), flp_node_role_name(piece->role));
     if (piece->item)
         flp_et_put_attribute(out, ET_NODE_ATTRIBUTE,
                              &(struct et_attribute){ flp_bytes_of("flowprof.item"),
@@ -173,7 +182,8 @@ bool flp_et_describe_piece(struct et_describer *self, const struct et_piece *pie
         put_exchange(self, exchange);
     put_marks(&self->rest, piece, type);
     if (piece->part == ET_PART_MAIN) /* ASTRA-sim takes any METADATA node's inputs for groups */
-        flp_et_put_notes(&self->graph->notes, piece->span, type != ET_METADATA_NODE, &self->rest);
+        flp_et_put_kept_attributes(&self->graph->kept, piece->span, type != ET_METADATA_NODE,
+                                   &self->rest);
     const uint64_t start = et_microseconds(piece->start);
     *out = (struct et_node){
         .name = flp_buffer_bytes(&self->name),

@@ -8,7 +8,7 @@
 
 /* Set the graph and zero the rest. What it gives lasts until its next call. */
 struct et_describer {
-    struct et_graph *graph;
+    struct et_flat_graph *graph;
     struct flp_labels labels;
     struct et_groups groups;
     bool has_many_processes; /* or devices, in some rank */

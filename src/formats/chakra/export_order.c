@@ -10,7 +10,7 @@ struct frame {
 };
 
 struct scribe {
-    struct et_graph *graph;
+    struct et_flat_graph *graph;
     struct et_output *output;
     struct et_describer describer;
     uint32_t *ids;          /* by piece */
@@ -131,7 +131,7 @@ static enum flp_status write_ranks(struct scribe *self, uint32_t *firsts, size_t
     return status;
 }
 
-enum flp_status flp_et_write_graph(struct et_graph *graph, struct et_output *output,
+enum flp_status flp_et_write_graph(struct et_flat_graph *graph, struct et_output *output,
                                    struct flp_error *err)
 {
     const size_t ranks = graph->job ? graph->job->ranks.count : 1;
@@ -141,7 +141,7 @@ enum flp_status flp_et_write_graph(struct et_graph *graph, struct et_output *out
                            .ids = calloc(graph->pieces.count + 1, sizeof(uint32_t)),
                            .next_of_rank = calloc(graph->pieces.count + 1, sizeof(uint32_t)) };
     uint32_t *firsts = calloc(ranks + 1, sizeof *firsts);
-    const bool ready = !graph->failed && !graph->notes.failed && self.ids && self.next_of_rank &&
+    const bool ready = !graph->failed && !graph->kept.failed && self.ids && self.next_of_rank &&
                        firsts && flp_et_describer_init(&self.describer);
     const enum flp_status status =
         ready ? write_ranks(&self, firsts, ranks, err) : flp_fail_memory(err);

@@ -3,7 +3,7 @@
  * the order of a thread. */
 #include "formats/chakra/export.h"
 #include "formats/chakra/export_graph.h"
-#include "formats/timeline/hops.h"
+#include "model/hops.h"
 
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ struct flattener {
     struct flp_walk_listener listener;
     struct flp_walk walk;
     struct flp_hops hops;
-    struct et_graph graph;
+    struct et_flat_graph graph;
     FLP_ARRAY(struct thread) threads;
     FLP_ARRAY(uint32_t) latest_pieces; /* by a span's main piece */
     FLP_ARRAY(uint32_t) parcels;
@@ -225,9 +225,10 @@ static bool take(struct flattener *self, const struct flp_event *event)
         thread->marked = opens_nothing ? (uint32_t)opened->handle : ET_NO_PIECE;
         thread->marked_at = opens_nothing || event->kind == FLP_EVENT_INSTANT ? event->time + 1 : 0;
     } else if (thread->marked_at == event->time + 1) {
-        flp_et_add_note(&self->graph.notes, self->graph.catalog, thread->marked, event);
+        flp_et_keep_attribute(&self->graph.kept, self->graph.catalog, thread->marked, event);
     } else if (open) {
-        flp_et_add_note(&self->graph.notes, self->graph.catalog, (uint32_t)open->handle, event);
+        flp_et_keep_attribute(&self->graph.kept, self->graph.catalog, (uint32_t)open->handle,
+                              event);
     }
     return !self->graph.failed;
 }
@@ -259,7 +260,7 @@ static void free_flattener(struct et_maker *base)
     free(self->parcels.at);
     flp_hops_free(&self->hops);
     flp_walk_free(&self->walk);
-    flp_et_graph_free(&self->graph);
+    flp_et_flat_graph_free(&self->graph);
     free(self);
 }
 
@@ -272,7 +273,8 @@ struct et_maker *flp_et_export_pipeline_new(const struct flp_catalog *catalog)
         .base = { { .events = on_events }, write_all, free_flattener },
         .listener = { .opened = on_opened, .closed = on_closed, .waited = on_waited },
         .walk.listener = &self->listener,
-        .hops = { .hopped = on_hopped,
+        .hops = { .catalog = catalog,
+                  .hopped = on_hopped,
                   .marked = on_marked,
                   .context = self,
                   .stops_at_streams = true },

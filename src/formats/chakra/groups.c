@@ -3,6 +3,7 @@
 #include "formats/chakra/chakra.h"
 #include "formats/json/decimal.h"
 #include "model/features.h"
+#include "model/groups.h"
 
 #include <inttypes.h>
 
@@ -20,23 +21,18 @@ static void name_group(struct group *group, struct flp_bytes name)
     flp_put_bytes(&group->key, name);
 }
 
-static void put_rank(struct flp_buffer *ranks, uint64_t rank)
-{
-    char text[32];
-    snprintf(text, sizeof text, "%s%" PRIu64, ranks->size ? "," : "", rank);
-    flp_put_bytes(ranks, flp_bytes_of(text));
-}
-
 static void read_ranks(struct flp_json_reader *json, struct group *group)
 {
     group->ranks.size = 0;
     bool is_sound = flp_json_read(json).kind == FLP_JSON_ARRAY;
-    while (is_sound && flp_json_next_element(json)) {
+    for (size_t count = 0; is_sound && flp_json_next_element(json); count++) {
         uint64_t rank;
+        if (count == FLP_MAX_RANKS)
+            flp_json_fail(json, FLP_ERR_LIMIT, "a group has more than %u ranks", FLP_MAX_RANKS);
         is_sound =
             flp_decimal_unsigned(flp_json_read_scalar(json).text, &rank) && rank < FLP_MAX_RANKS;
         if (is_sound)
-            put_rank(&group->ranks, rank);
+            flp_put_member(&group->ranks, rank);
     }
     if (!is_sound)
         flp_json_fail(json, FLP_ERR_FORMAT, "a group must be an array of ranks below %u",
@@ -98,15 +94,15 @@ static enum flp_status read_described_group(struct flp_catalog *catalog,
     bool has_name = false, has_ranks = false, is_world = false;
     int64_t size = 0;
     for (struct flp_bytes key; flp_json_next_member(json, &key);) {
-        if (flp_json_is(key, "pg_name")) {
+        if (flp_is_word(key, "pg_name")) {
             const struct flp_bytes name = flp_json_read_scalar(json).text;
             has_name = name.size > 0;
-            is_world = flp_json_is(name, ET_WORLD_GROUP);
+            is_world = flp_is_word(name, ET_WORLD_GROUP);
             name_group(group, name);
-        } else if (flp_json_is(key, "ranks")) {
+        } else if (flp_is_word(key, "ranks")) {
             has_ranks = true;
             read_ranks(json, group);
-        } else if (flp_json_is(key, "group_size")) {
+        } else if (flp_is_word(key, "group_size")) {
             (void)flp_decimal_signed(flp_json_read_scalar(json).text, &size);
         } else {
             flp_json_skip(json);
@@ -175,7 +171,7 @@ enum flp_status flp_et_fill_groups(struct flp_catalog *catalog, uint32_t ranks,
         if (!is_empty_group(&catalog->metadata.at[i]))
             continue;
         for (uint64_t rank = 0; filled == 0 && rank < world; rank++)
-            put_rank(&all, rank);
+            flp_put_member(&all, rank);
         if (all.failed)
             status = flp_fail_memory(err);
         else if (++filled * all.size > MAX_FILLED_BYTES)

@@ -45,7 +45,7 @@ bool flp_et_review_take(struct et_review *review, const struct flp_event *event)
     const struct flp_catalog *catalog = review->catalog;
     if (event->kind == FLP_EVENT_NODE) {
         review->site =
-            (struct flp_site){ true, catalog->tracks.at[event->track].rank, event->value };
+            (struct flp_finding_site){ true, catalog->tracks.at[event->track].rank, event->value };
         review->role = event->detail;
         for (size_t i = 0; i < FLP_COUNT(review->facts); i++)
             review->facts[i] = FLP_UNKNOWN;

@@ -20,7 +20,7 @@ struct et_review {
     /* Of the latest node: */
     struct et_decoder decoder;
     struct flp_bytes place, record; /* the two parts of its ET_RECORD_KEY */
-    struct flp_site site;
+    struct flp_finding_site site;
     uint32_t role;
     int64_t facts[FLP_FACT_TAG + 1]; /* as the model has them, or FLP_UNKNOWN */
     struct flp_buffer mended;

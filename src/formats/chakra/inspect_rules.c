@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "formats/chakra/chakra.h"
 #include "formats/chakra/inspect.h"
 #include "model/features.h"
@@ -117,33 +116,28 @@ static void check_value(const struct et_review *review, enum et_key key)
                              et_member_name(flp_et_keys[key].member));
 }
 
-static bool is_text(struct flp_bytes bytes)
-{
-    return flp_text_valid_size(bytes) == bytes.size;
-}
-
 static bool io_is_text(struct flp_bytes message)
 {
     const struct et_io io = flp_et_decode_io(message);
-    return is_text(io.values) && is_text(io.shapes) && is_text(io.types);
+    return et_is_utf8(io.values) && et_is_utf8(io.shapes) && et_is_utf8(io.types);
 }
 
 static bool attribute_is_text(const struct et_attribute *attribute)
 {
-    bool ok = is_text(attribute->name) &&
-              (attribute->member != ET_STRING || is_text(attribute->value.bytes));
+    bool ok = et_is_utf8(attribute->name) &&
+              (attribute->member != ET_STRING || et_is_utf8(attribute->value.bytes));
     if (attribute->member != ET_LIST_OF(ET_STRING))
         return ok;
     struct et_values values = et_values_in(attribute->value.bytes, ET_LIST_VALUES, ET_STRING);
     for (struct et_value value; ok && flp_et_next_value(&values, &value);)
-        ok = is_text(value.bytes);
+        ok = et_is_utf8(value.bytes);
     return ok;
 }
 
 static void check_text(const struct et_review *review)
 {
     const struct et_decoder *decoder = &review->decoder;
-    const char *part = !is_text(decoder->node.name)    ? "its name"
+    const char *part = !et_is_utf8(decoder->node.name) ? "its name"
                        : !io_is_text(decoder->inputs)  ? "its inputs"
                        : !io_is_text(decoder->outputs) ? "its outputs"
                                                        : NULL;

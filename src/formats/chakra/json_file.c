@@ -8,6 +8,7 @@
 
 #define WORKLOAD_NODES "workload_graph"
 #define MAX_PROBED_MEMBERS 8
+#define MAX_MESSAGE_BYTES ((size_t)64 << 20)
 
 struct reader {
     struct flp_json_reader json;
@@ -30,9 +31,9 @@ static enum et_json_form probe(struct flp_json_reader *json)
     bool is_like_header = true;
     size_t members = 0;
     for (struct flp_bytes key; flp_json_next_member(json, &key); members++) {
-        if (flp_json_is(key, ET_JSON_MARK))
+        if (flp_is_word(key, ET_JSON_MARK))
             return ET_JSON_DOCUMENT;
-        if (flp_json_is(key, WORKLOAD_NODES))
+        if (flp_is_word(key, WORKLOAD_NODES))
             return flp_json_peek_byte(json) == '[' ? ET_JSON_WORKLOAD : ET_NO_JSON;
         is_like_header &= flp_et_json_number(ET_MESSAGE_HEADER, key) != 0;
         if (members == MAX_PROBED_MEMBERS || (!is_like_header && flp_json_peek_byte(json) == '['))
@@ -78,7 +79,9 @@ static struct et_graph *add_graph(struct reader *reader)
 static void read_message(struct reader *reader, enum et_message message)
 {
     reader->record.size = 0;
+    flp_json_bound(&reader->json, "a node or header", MAX_MESSAGE_BYTES);
     flp_et_parse_json(&reader->json, message, &reader->record);
+    flp_json_lift_bound(&reader->json);
     if (!goes_on(reader))
         return;
     const struct flp_bytes record = flp_buffer_bytes(&reader->record);
@@ -115,7 +118,7 @@ static void read_workload(struct reader *reader)
     if (!add_graph(reader) || !enter(reader, FLP_JSON_OBJECT, "a trace"))
         return;
     for (struct flp_bytes key; goes_on(reader) && flp_json_next_member(&reader->json, &key);)
-        if (flp_json_is(key, WORKLOAD_NODES))
+        if (flp_is_word(key, WORKLOAD_NODES))
             read_nodes(reader);
         else
             flp_et_parse_loose_member(&reader->json, key, ET_HEADER_ATTRIBUTE, &header);
@@ -142,11 +145,11 @@ static void read_rank(struct reader *reader)
     struct et_graph *graph = enter(reader, FLP_JSON_OBJECT, "a rank") ? add_graph(reader) : NULL;
     for (struct flp_bytes key;
          graph && goes_on(reader) && flp_json_next_member(&reader->json, &key);) {
-        if (flp_json_is(key, "rank"))
+        if (flp_is_word(key, "rank"))
             read_rank_number(reader, graph);
-        else if (flp_json_is(key, "metadata"))
+        else if (flp_is_word(key, "metadata"))
             read_message(reader, ET_MESSAGE_HEADER);
-        else if (flp_json_is(key, "nodes"))
+        else if (flp_is_word(key, "nodes"))
             read_nodes(reader);
         else
             flp_json_skip(&reader->json);
@@ -158,12 +161,12 @@ static void read_document(struct reader *reader)
     struct flp_json_reader *json = &reader->json;
     (void)enter(reader, FLP_JSON_OBJECT, "a trace");
     for (struct flp_bytes key; goes_on(reader) && flp_json_next_member(json, &key);) {
-        if (flp_json_is(key, ET_JSON_MARK)) {
-            if (!flp_json_is(flp_json_read_scalar(json).text, "1"))
+        if (flp_is_word(key, ET_JSON_MARK)) {
+            if (!flp_is_word(flp_json_read_scalar(json).text, "1"))
                 flp_json_fail(json, FLP_ERR_UNSUPPORTED, "this version needs a newer flowprof");
-        } else if (flp_json_is(key, "groups")) {
+        } else if (flp_is_word(key, "groups")) {
             reader->status = flp_et_read_groups(reader->run->catalog, json, reader->err);
-        } else if (!flp_json_is(key, "ranks")) {
+        } else if (!flp_is_word(key, "ranks")) {
             flp_json_skip(json);
         } else if (enter(reader, FLP_JSON_ARRAY, "the ranks")) {
             while (goes_on(reader) && flp_json_next_element(json))

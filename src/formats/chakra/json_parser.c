@@ -89,7 +89,7 @@ static bool put_scalars(struct flp_json_reader *json, struct flp_buffer *out, ui
 static bool put_node_type(struct flp_buffer *out, struct flp_json_value value)
 {
     for (uint64_t type = 0; value.kind == FLP_JSON_STRING && type < ET_NODE_TYPES; type++) {
-        if (flp_json_is(value.text, flp_et_type_name(type))) {
+        if (flp_is_word(value.text, flp_et_type_name(type))) {
             flp_put_varint_field(out, ET_NODE_TYPE, type);
             return true;
         }
@@ -145,7 +145,7 @@ static uint32_t number_named(uint32_t message, struct flp_bytes name)
                                            [ET_NODE_DURATION] = "runtime" };
     const uint32_t number = flp_et_json_number(message, name);
     for (uint32_t i = 0; !number && message == ET_MESSAGE_NODE && i < FLP_COUNT(aliases); i++)
-        if (aliases[i] && flp_json_is(name, aliases[i]))
+        if (aliases[i] && flp_is_word(name, aliases[i]))
             return i;
     return number;
 }
@@ -199,7 +199,7 @@ static void take_member(struct parser *parser, struct level *level, struct flp_b
     if (number) {
         if (!take_value(parser, level, number, &known))
             flp_json_fail(parser->json, FLP_ERR_FORMAT, "this is no value for `%s`", known.name);
-    } else if (flp_json_is(name, ET_JSON_UNKNOWN)) {
+    } else if (flp_is_word(name, ET_JSON_UNKNOWN)) {
         take_unknown_fields(parser);
     } else if (parser->depth == 1) {
         flp_et_parse_loose_member(parser->json, name,

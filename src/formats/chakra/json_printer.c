@@ -1,5 +1,4 @@
 #include "base/json_writer.h"
-#include "base/text.h"
 #include "formats/chakra/json.h"
 
 #include <math.h>
@@ -45,25 +44,19 @@ static const char *terminated(struct printer *printer, struct flp_bytes text)
     return copy;
 }
 
-static bool is_text(struct printer *printer, struct flp_bytes bytes)
+/* A zero byte would end the C string. */
+static bool is_text(struct flp_bytes bytes)
 {
-    const char *const start = terminated(printer, bytes), *at = start;
-    for (const char *before = at; *at; before = at)
-        if ((unsigned char)*at < 0x80)
-            at++;
-        else if (flp_text_next(&at) == FLP_REPLACEMENT_CHARACTER && at == before + 1)
-            return false;
-    return (size_t)(at - start) == bytes.size;
+    return et_is_utf8(bytes) && !(bytes.size && memchr(bytes.data, 0, bytes.size));
 }
 
 /* `wire` is the whole field. */
-static bool can_print(struct printer *printer, const struct et_json_field *known,
-                      const struct flp_field *field, struct flp_bytes wire)
+static bool can_print(const struct et_json_field *known, const struct flp_field *field,
+                      struct flp_bytes wire)
 {
     if (field->type == et_member_wire_type(known->type))
-        return et_type_is_message(known->type)
-                   ? flp_et_is_message(field->bytes)
-                   : known->type != ET_STRING || is_text(printer, field->bytes);
+        return et_type_is_message(known->type) ? flp_et_is_message(field->bytes)
+                                               : known->type != ET_STRING || is_text(field->bytes);
     if (!known->is_repeated || field->type != FLP_WIRE_BYTES)
         return false;
     struct et_values values = et_values_in(wire, field->number, known->type);
@@ -168,7 +161,7 @@ static void print_field(struct printer *printer, struct level *level, const stru
     const bool goes_on = field->number == level->array;
     const bool is_spent = level->spent & bit;
     level->spent |= bit;
-    if (!known.name || (is_spent && !goes_on) || !can_print(printer, &known, field, wire)) {
+    if (!known.name || (is_spent && !goes_on) || !can_print(&known, field, wire)) {
         if (goes_on)
             end_array(printer->out, level);
         flp_put_bytes(printer->unknown, wire);

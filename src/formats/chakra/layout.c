@@ -1,8 +1,8 @@
 #include "formats/chakra/layout.h"
 
+#include "base/ascii.h"
 #include "formats/chakra/decoder.h"
 #include "formats/chakra/legacy.h"
-#include "formats/json/reader.h"
 
 #define MAX_SURVEYED_NODES 1000
 #define MAX_WORD_BYTES 64
@@ -53,8 +53,8 @@ static void look_into(struct shape *shape, const struct flp_field *field)
     if ((field->number == ET_TYPED_HEADER_ATTRIBUTE || field->number == ET_TYPED_ATTRIBUTE) &&
         flp_et_is_typed_attribute(field->bytes) && flp_et_decode_attribute(field->bytes, &typed)) {
         shape->has_typed_attribute = true;
-        shape->has_runtime |= flp_json_is(typed.name, "runtime");
-        shape->has_comm_type |= flp_json_is(typed.name, "comm_type");
+        shape->has_runtime |= flp_is_word(typed.name, "runtime");
+        shape->has_comm_type |= flp_is_word(typed.name, "comm_type");
     }
 }
 

@@ -1,7 +1,7 @@
 #include "formats/chakra/legacy.h"
 
+#include "base/ascii.h"
 #include "formats/chakra/node.h"
-#include "formats/json/reader.h"
 #include "model/execution.h"
 
 #include <stdlib.h>
@@ -42,7 +42,7 @@ static void modernize(struct et_attribute *attribute, enum et_layout layout)
     int64_t value;
     if (!flp_et_integer(attribute->member, attribute->value.number, &value))
         return;
-    if (flp_json_is(attribute->name, "src") || flp_json_is(attribute->name, "dst"))
+    if (flp_is_word(attribute->name, "src") || flp_is_word(attribute->name, "dst"))
         attribute->name =
             flp_et_keys[attribute->name.data[0] == 's' ? ET_COMM_SRC : ET_COMM_DST].name;
     const enum et_key key = flp_et_key_named(attribute->name);
@@ -145,7 +145,7 @@ static bool take_typed_attribute(struct et_upgrader *upgrader, struct flp_bytes 
     int64_t runtime;
     if (!read_typed(upgrader, message, &attribute))
         return false;
-    if (!attribute.is_list && flp_json_is(attribute.plain.name, "runtime") &&
+    if (!attribute.is_list && flp_is_word(attribute.plain.name, "runtime") &&
         flp_et_integer(attribute.plain.member, attribute.plain.value.number, &runtime)) {
         node->duration_us = (uint64_t)runtime;
         return true;

@@ -12,7 +12,7 @@ struct frame {
 };
 
 struct walk {
-    const struct et_run *run;
+    struct et_run *run;
     uint32_t first_row, count;
     uint32_t *targets;
     struct et_turn *turns;
@@ -61,7 +61,7 @@ static uint32_t find_row(const struct walk *walk, const struct et_turn *by_id, u
 
 static bool find_targets(const struct walk *walk)
 {
-    const struct et_run *run = walk->run;
+    struct et_run *run = walk->run;
     struct et_turn *by_id = NULL;
     if (!index_ids(walk, &by_id))
         return false;
@@ -69,6 +69,7 @@ static bool find_targets(const struct walk *walk)
         for (uint32_t dep = run->rows.at[row].first_dep; dep < et_deps_end(run, row); dep++) {
             const uint32_t target = find_row(walk, by_id, run->deps.at[dep], row);
             walk->targets[dep] = target == row ? ET_NO_ROW : target;
+            run->doubts.loose_deps += walk->targets[dep] == ET_NO_ROW;
         }
     }
     free(by_id);

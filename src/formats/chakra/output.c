@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-#define PLAIN_HEADER "\n\0051.0.0" /* just the version */
+#define PLAIN_HEADER "\n\005" ET_SCHEMA_VERSION /* its one field: a key, a size and the text */
 
 static void write_bytes(struct et_output *output, struct flp_bytes bytes)
 {

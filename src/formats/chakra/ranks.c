@@ -1,7 +1,8 @@
 #include "formats/chakra/ranks.h"
 
+#include "base/ascii.h"
+#include "formats/chakra/output.h"
 #include "formats/json/decimal.h"
-#include "formats/json/reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static bool is_extension(struct flp_bytes part)
 {
     static const char *const known[] = { "et", "eg", "gz", "zst", "json", "jsonizer", "txt" };
     for (size_t i = 0; i < FLP_COUNT(known); i++)
-        if (flp_json_is(part, known[i]))
+        if (flp_is_word(part, known[i]))
             return true;
     return false;
 }
@@ -39,6 +40,29 @@ static struct file_name parse_name(const char *path)
             break;
     }
     return (struct file_name){ .rank = ET_NO_RANK };
+}
+
+static uint64_t key_of_set(struct flp_bytes set)
+{
+    return flp_hash(FLP_HASH_SEED, set) | 1;
+}
+
+struct flp_place flp_et_place_rank(const char *path)
+{
+    const struct file_name name = parse_name(path);
+    if (name.rank == ET_NO_RANK)
+        return (struct flp_place){ 0 };
+    const uint64_t set = key_of_set(name.set);
+    return (struct flp_place){ .family = set, .seat = name.rank + 1, .bond = set };
+}
+
+struct flp_place flp_et_place_groups(const char *path)
+{
+    const char *name = basename(path), *end = strstr(name, ET_GROUPS_ENDING);
+    end = end ? end : strstr(name, ".json");
+    const struct flp_bytes set = { (const uint8_t *)name,
+                                   end ? (size_t)(end - name) : strlen(name) };
+    return (struct flp_place){ .bond = key_of_set(set), .role = FLP_FILE_LEGEND };
 }
 
 static enum flp_status refuse_sets(const struct et_run *run, const struct flp_symbols *sets,

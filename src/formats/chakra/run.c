@@ -1,13 +1,10 @@
 #include "formats/chakra/run.h"
 
+#include "base/ascii.h"
 #include "formats/chakra/groups.h"
-#include "formats/json/reader.h"
-#include "model/features.h"
 #include "model/job.h"
 
 #include <stdlib.h>
-
-#define MAX_METADATA_BYTES 256
 
 struct et_graph *flp_et_add_graph(struct et_run *run, const char *path)
 {
@@ -30,59 +27,11 @@ void flp_et_drop_graph(struct et_run *run)
     flp_buffer_free(&graph->header);
 }
 
-/* Single values that are short enough to show. The first file's stand for the run. */
-static enum flp_status note_metadata(struct et_run *run, const struct et_attribute *attribute,
-                                     struct flp_error *err)
-{
-    struct flp_bytes value = attribute->value.bytes;
-    if (attribute->member == ET_NO_MEMBER || attribute->member == ET_BYTES ||
-        et_member_is_list(attribute->member) ||
-        FLP_MAX(attribute->name.size, value.size) > MAX_METADATA_BYTES || attribute->name.size == 0)
-        return FLP_OK;
-    int64_t size;
-    if (flp_json_is(attribute->name, FLP_FEATURE_WORLD_SIZE) &&
-        flp_et_integer(attribute->member, attribute->value.number, &size))
-        return flp_et_set_world_size(run->catalog, size, err);
-    char key[MAX_METADATA_BYTES + sizeof "chakra.header."], number[ET_NUMBER_TEXT_BYTES];
-    snprintf(key, sizeof key, "chakra.header.%.*s", (int)attribute->name.size,
-             (const char *)attribute->name.data);
-    if (attribute->member != ET_STRING) {
-        flp_et_number_to_text(attribute->member, attribute->value.number, number);
-        value = flp_bytes_of(number);
-    }
-    return run->graphs.count == 1
-               ? flp_catalog_set_metadata(run->catalog, flp_bytes_of(key), value, err)
-               : FLP_OK;
-}
-
-enum flp_status flp_et_add_header(struct et_run *run, struct flp_bytes record,
-                                  struct flp_error *err)
-{
-    struct flp_buffer *kept = &run->graphs.at[run->graphs.count - 1].header;
-    kept->size = 0;
-    if (run->keeps_records)
-        flp_put_bytes(kept, record);
-    enum flp_status status = kept->failed ? flp_fail_memory(err) : FLP_OK;
-    struct flp_field field;
-    for (struct flp_cursor fields = flp_cursor_over(record);
-         status == FLP_OK && flp_take_field(&fields, &field) == FLP_FIELD_READ;) {
-        struct et_attribute attribute = { flp_bytes_of("version"), ET_STRING, et_value_of(&field) };
-        if (field.type == FLP_WIRE_BYTES && (field.number == ET_HEADER_VERSION ||
-                                             (field.number == ET_HEADER_ATTRIBUTE &&
-                                              flp_et_decode_attribute(field.bytes, &attribute))))
-            status = note_metadata(run, &attribute, err);
-    }
-    return status;
-}
-
 /* Chakra has no type for these, so our own files tell them in an attribute. */
 static enum flp_node_role role_of_computation(const struct et_attribute *role)
 {
-    static const char *const names[FLP_NODE_ROLES] = {
-        "compute", "memory", "exchange", "runtime", "range", "step", "note", "step_end",
-    };
     for (enum flp_node_role i = 0; role && role->member == ET_STRING && i < FLP_NODE_ROLES; i++)
-        if (flp_json_is(role->value.bytes, names[i]))
+        if (flp_is_word(role->value.bytes, flp_node_role_name(i)))
             return i;
     return FLP_NODE_COMPUTE;
 }
@@ -125,14 +74,14 @@ static uint32_t group_of(struct et_run *run)
         flp_et_number_to_text(attribute->member, attribute->value.number, number);
         name = flp_bytes_of(number);
     }
-    return flp_json_is(name, ET_WORLD_GROUP) ? 0 : flp_symbol_of(&run->groups, name);
+    return flp_is_word(name, ET_WORLD_GROUP) ? 0 : flp_symbol_of(&run->groups, name);
 }
 
 static bool add_exchange(struct et_run *run, struct et_row *row)
 {
     const struct et_decoder *decoder = &run->decoder;
     const int64_t operation = operation_of(decoder);
-    const bool is_message = operation == FLP_SEND || operation == FLP_RECEIVE;
+    const bool is_message = flp_operation_is_message((uint32_t)operation);
     row->exchange = (uint32_t)run->exchanges.count;
     struct et_exchange *exchange = flp_array_push(&run->exchanges);
     if (!exchange)

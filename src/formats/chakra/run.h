@@ -48,13 +48,15 @@ struct et_graph {
     bool has_starts, has_durations;
 };
 
-/* What the figures cannot tell by themselves, in numbers of nodes. */
+/* What the figures cannot tell by themselves, in numbers of nodes unless it says otherwise. */
 struct et_doubts {
     uint64_t scheduled;     /* put after others, with no start time in their graph */
     uint64_t placed;        /* with none of their own, among nodes that have one */
     uint64_t untimed;       /* with no duration in their graph */
     uint64_t out_of_range;  /* with a time that cannot be one */
     uint64_t instantaneous; /* exchanges with no duration, among nodes that have one */
+    uint64_t crowded;       /* scheduled while another of the stream that they name still runs */
+    uint64_t loose_deps;    /* dependencies on no node, or on their own */
     bool has_cycle;
 };
 
@@ -81,7 +83,7 @@ struct et_graph *flp_et_add_graph(struct et_run *run, const char *path);
 /* Takes back the latest, which must have no nodes. */
 void flp_et_drop_graph(struct et_run *run);
 
-/* Makes `record` the latest graph's header. */
+/* header.c. Makes `record` the latest graph's header. */
 enum flp_status flp_et_add_header(struct et_run *run, struct flp_bytes record,
                                   struct flp_error *err);
 

@@ -62,6 +62,39 @@ static bool schedule_graph(struct et_run *run, const struct et_graph *graph, uin
     return true;
 }
 
+/* Only a stream that is named is known to run one node at a time. */
+static bool is_scheduled_stream(const struct et_run *run, uint32_t symbol)
+{
+    const struct et_thread thread = et_thread_of(run, symbol);
+    return !thread.is_host && thread.id != FLP_UNKNOWN && !run->graphs.at[thread.graph].has_starts;
+}
+
+static bool has_scheduled_stream(const struct et_run *run)
+{
+    for (uint32_t symbol = 1; symbol <= run->threads.entries.count; symbol++)
+        if (is_scheduled_stream(run, symbol))
+            return true;
+    return false;
+}
+
+static bool count_crowded(struct et_run *run, const struct et_turn *turns)
+{
+    if (!has_scheduled_stream(run))
+        return true;
+    uint64_t *busy_until = calloc(run->threads.entries.count + 1, sizeof *busy_until);
+    if (!busy_until)
+        return false;
+    for (size_t i = 0; i < run->rows.count; i++) {
+        const struct et_row *row = &run->rows.at[turns[i].row];
+        uint64_t *until = &busy_until[row->thread];
+        run->doubts.crowded +=
+            row->start_us < *until && row->duration_us && is_scheduled_stream(run, row->thread);
+        *until = FLP_MAX(*until, row->start_us + row->duration_us);
+    }
+    free(busy_until);
+    return true;
+}
+
 struct et_turn *flp_et_schedule(struct et_run *run)
 {
     struct et_turn *turns = calloc(run->rows.count + 1, sizeof *turns);
@@ -71,7 +104,9 @@ struct et_turn *flp_et_schedule(struct et_run *run)
         ok = schedule_graph(run, &run->graphs.at[i], targets, turns + run->graphs.at[i].first_row);
     free(targets);
     if (ok)
-        return flp_et_sort_turns(turns, run->rows.count);
+        turns = flp_et_sort_turns(turns, run->rows.count);
+    if (ok && turns && count_crowded(run, turns))
+        return turns;
     free(turns);
     return NULL;
 }

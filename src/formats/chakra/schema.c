@@ -1,27 +1,29 @@
 #include "formats/chakra/schema.h"
 
-#define KEY(name, member)                                                                          \
-    {                                                                                              \
-        { (const uint8_t *)(name), sizeof(name) - 1 }, member                                      \
-    }
+#include "base/ascii.h"
 
 const struct et_known_key flp_et_keys[ET_KEYS] = {
-    [ET_IS_CPU_OP] = KEY("is_cpu_op", ET_BOOL),
-    [ET_PID] = KEY("pid", ET_INT64),
-    [ET_TID] = KEY("tid", ET_INT64),
-    [ET_STREAM] = KEY("stream", ET_INT64),
-    [ET_COMM_TYPE] = KEY("comm_type", ET_INT64),
-    [ET_COMM_SIZE] = KEY("comm_size", ET_INT64),
-    [ET_COMM_SRC] = KEY("comm_src", ET_INT32),
-    [ET_COMM_DST] = KEY("comm_dst", ET_INT32),
-    [ET_COMM_TAG] = KEY("comm_tag", ET_INT32),
-    [ET_COMM_PRIORITY] = KEY("comm_priority", ET_INT32),
-    [ET_PG_NAME] = KEY("pg_name", ET_STRING),
-    [ET_INVOLVED_DIM] = KEY("involved_dim", ET_LIST_OF(ET_BOOL)),
-    [ET_NUM_OPS] = KEY("num_ops", ET_INT64),
-    [ET_TENSOR_SIZE] = KEY("tensor_size", ET_UINT64),
-    [ET_ROLE] = KEY("flowprof.role", ET_STRING),
-    [ET_ON_HOST] = KEY("flowprof.on_host", ET_BOOL),
+    [ET_IS_CPU_OP] = { FLP_BYTES("is_cpu_op"), ET_BOOL },
+    [ET_PID] = { FLP_BYTES("pid"), ET_INT64 },
+    [ET_TID] = { FLP_BYTES("tid"), ET_INT64 },
+    [ET_STREAM] = { FLP_BYTES("stream"), ET_INT64 },
+    [ET_COMM_TYPE] = { FLP_BYTES("comm_type"), ET_INT64 },
+    [ET_COMM_SIZE] = { FLP_BYTES("comm_size"), ET_INT64 },
+    [ET_COMM_SRC] = { FLP_BYTES("comm_src"), ET_INT32 },
+    [ET_COMM_DST] = { FLP_BYTES("comm_dst"), ET_INT32 },
+    [ET_COMM_TAG] = { FLP_BYTES("comm_tag"), ET_INT32 },
+    [ET_COMM_PRIORITY] = { FLP_BYTES("comm_priority"), ET_INT32 },
+    [ET_PG_NAME] = { FLP_BYTES("pg_name"), ET_STRING },
+    [ET_INVOLVED_DIM] = { FLP_BYTES("involved_dim"), ET_LIST_OF(ET_BOOL) },
+    [ET_NUM_OPS] = { FLP_BYTES("num_ops"), ET_INT64 },
+    [ET_TENSOR_SIZE] = { FLP_BYTES("tensor_size"), ET_UINT64 },
+    [ET_ROLE] = { FLP_BYTES("flowprof.role"), ET_STRING },
+    [ET_ON_HOST] = { FLP_BYTES("flowprof.on_host"), ET_BOOL },
+};
+
+const char *const flp_et_io_keys[ET_IO_KEYS] = {
+    "inputs.values",  "inputs.shapes",  "inputs.types",
+    "outputs.values", "outputs.shapes", "outputs.types",
 };
 
 enum et_key flp_et_key_named(struct flp_bytes name)

@@ -4,6 +4,7 @@
 
 #include "base/protobuf.h"
 
+#define ET_SCHEMA_VERSION "1.0.0"
 #define ET_MAX_RECORD_BYTES ((size_t)256 << 20)
 
 enum et_header_field { ET_HEADER_VERSION = 1, ET_HEADER_ATTRIBUTE = 2 };
@@ -116,6 +117,10 @@ static inline const char *et_key_name(enum et_key key)
     return (const char *)flp_et_keys[key].name.data;
 }
 
+/* The model's attributes for the texts of a node's inputs, and then for those of its outputs. */
+#define ET_IO_KEYS (2 * ET_IO_TYPES)
+extern const char *const flp_et_io_keys[ET_IO_KEYS];
+
 /* ET_KEYS for any other name. */
 enum et_key flp_et_key_named(struct flp_bytes name);
 
@@ -133,5 +138,8 @@ static inline bool et_type_is_exchange(uint64_t type)
 {
     return type >= ET_COMM_SEND_NODE && type <= ET_COMM_COLL_NODE;
 }
+
+/* With a key behind it: an attribute of the header in which an export keeps a pair. */
+#define ET_METADATA_PREFIX "flowprof.metadata."
 
 #endif

@@ -1,11 +1,8 @@
 #include "formats/chakra/stages.h"
 
-#include <stdlib.h>
+#include "base/ascii.h"
 
-static bool is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
-}
+#include <stdlib.h>
 
 static uint32_t folded_symbol(struct et_stages *stages, struct flp_bytes name, bool may_be_new)
 {
@@ -13,9 +10,9 @@ static uint32_t folded_symbol(struct et_stages *stages, struct flp_bytes name, b
         return 0;
     struct flp_bytes folded = { stages->scratch.data, 0 };
     for (size_t i = 0; i < name.size; i++)
-        if (!is_digit(name.data[i]))
+        if (!flp_is_digit(name.data[i]))
             stages->scratch.data[folded.size++] = name.data[i];
-        else if (i == 0 || !is_digit(name.data[i - 1]))
+        else if (i == 0 || !flp_is_digit(name.data[i - 1]))
             stages->scratch.data[folded.size++] = '#';
     return may_be_new ? flp_symbol_of(&stages->names, folded)
                       : flp_symbol_find(&stages->names, folded);

@@ -5,7 +5,7 @@
 #define FLP_FORMATS_CHAKRA_STAGES_H
 
 #include "formats/chakra/node.h"
-#include "formats/trace_event/symbols.h"
+#include "formats/symbols.h"
 
 #define ET_MAX_STAGES 100000
 

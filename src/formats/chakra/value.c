@@ -1,7 +1,7 @@
 #include "formats/chakra/value.h"
 
+#include "base/ascii.h"
 #include "formats/json/decimal.h"
-#include "formats/json/reader.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -91,7 +91,7 @@ bool flp_et_number_from_text(uint32_t type, struct flp_bytes text, uint64_t *num
     if (type == ET_UINT64 || type == ET_FIXED64)
         return flp_decimal_unsigned(text, number);
     int64_t integer = INT64_MIN, held; /* which is the one that flp_decimal_signed() refuses */
-    if (!flp_json_is(text, "-9223372036854775808") && !flp_decimal_signed(text, &integer))
+    if (!flp_is_word(text, "-9223372036854775808") && !flp_decimal_signed(text, &integer))
         return false;
     *number =
         type == ET_SINT32 || type == ET_SINT64 ? flp_zigzag((uint64_t)integer) : (uint64_t)integer;

@@ -2,6 +2,7 @@
 #ifndef FLP_FORMATS_CHAKRA_VALUE_H
 #define FLP_FORMATS_CHAKRA_VALUE_H
 
+#include "base/text.h"
 #include "formats/chakra/schema.h"
 
 #define ET_NUMBER_TEXT_BYTES 32
@@ -20,6 +21,12 @@ static inline struct et_value et_value_of(const struct flp_field *field)
 static inline bool et_type_is_real(uint32_t type)
 {
     return type == ET_DOUBLE || type == ET_FLOAT;
+}
+
+/* Protobuf demands it of every string. */
+static inline bool et_is_utf8(struct flp_bytes text)
+{
+    return flp_text_valid_size(text) == text.size;
 }
 
 /* False unless the member is one integer or bool, and an int64_t can hold it. */

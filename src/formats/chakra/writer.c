@@ -83,5 +83,6 @@ const struct flp_exporter flp_chakra_json_exporter = {
     .name = "chakra-json",
     .suffixes = ".et.json .chakra.json",
     .purpose = "the same as one JSON document, with all ranks",
+    .is_text = true,
     .open = open_json,
 };

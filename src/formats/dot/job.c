@@ -55,11 +55,11 @@ static void put_figures(const struct drawing *drawing, const struct dot_box *box
 static const char *colour_of(const struct flp_job *job, uint32_t node)
 {
     const uint32_t role = job->nodes.at[node].role;
-    return role == FLP_NODE_EXCHANGE                          ? "lightblue"
-           : role == FLP_NODE_MEMORY                          ? "khaki"
-           : role == FLP_NODE_NOTE || flp_role_is_range(role) ? "gray93"
-           : flp_job_is_on_device(job, node)                  ? "palegreen"
-                                                              : "white";
+    return role == FLP_NODE_EXCHANGE                               ? "lightblue"
+           : role == FLP_NODE_MEMORY                               ? "khaki"
+           : role == FLP_NODE_NOTE || flp_node_role_is_range(role) ? "gray93"
+           : flp_job_is_on_device(job, node)                       ? "palegreen"
+                                                                   : "white";
 }
 
 static void put_box(const struct drawing *drawing, const struct dot_box *box)
@@ -159,7 +159,7 @@ enum flp_status flp_dot_draw_job(const struct flp_job *job, const struct flp_exp
                                  struct flp_error *err)
 {
     struct drawing drawing = { .out = export->out, .job = job };
-    fputs(DOT_OPENING, drawing.out);
+    flp_dot_begin(drawing.out, &job->catalog->metadata);
     const bool ok = flp_dot_sketch(&drawing.sketch, job,
                                    export->most_nodes ? export->most_nodes : DEFAULT_MOST_NODES) &&
                     put_ranks(&drawing);

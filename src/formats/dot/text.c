@@ -5,6 +5,12 @@
 
 #include <inttypes.h>
 
+#define OPENING                                                                                    \
+    "digraph flowprof {\n"                                                                         \
+    "  graph [fontname=Helvetica, fontsize=11, color=gray60, labeljust=l, ranksep=0.3];\n"         \
+    "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=white];\n"        \
+    "  edge [fontname=Helvetica, fontsize=10];\n"
+
 /* Graphviz gives a meaning to backslashes, and to HTML's entities. */
 void flp_dot_put_text(FILE *out, struct flp_bytes text, size_t limit)
 {
@@ -23,6 +29,18 @@ void flp_dot_put_text(FILE *out, struct flp_bytes text, size_t limit)
     }
     if (text.size > limit)
         fputs("...", out);
+}
+
+void flp_dot_begin(FILE *out, const struct flp_pairs *metadata)
+{
+    fputs(OPENING, out);
+    for (size_t i = 0; i < metadata->count; i++) {
+        fputs("  // ", out);
+        flp_dot_put_text(out, flp_bytes_of(metadata->at[i].key), DOT_MAX_TOOLTIP_BYTES);
+        putc('=', out);
+        flp_dot_put_text(out, flp_bytes_of(metadata->at[i].value), DOT_MAX_TOOLTIP_BYTES);
+        putc('\n', out);
+    }
 }
 
 void flp_dot_put_count(FILE *out, const char *before, uint64_t count, const char *noun)

@@ -2,7 +2,7 @@
 #ifndef FLP_FORMATS_DOT_TEXT_H
 #define FLP_FORMATS_DOT_TEXT_H
 
-#include "base/bytes.h"
+#include "model/pairs.h"
 
 #include <stdio.h>
 
@@ -10,11 +10,8 @@
 #define DOT_MAX_LABEL_BYTES 60
 #define DOT_MAX_TOOLTIP_BYTES 1000
 
-#define DOT_OPENING                                                                                \
-    "digraph flowprof {\n"                                                                         \
-    "  graph [fontname=Helvetica, fontsize=11, color=gray60, labeljust=l, ranksep=0.3];\n"         \
-    "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=white];\n"        \
-    "  edge [fontname=Helvetica, fontsize=10];\n"
+/* Opens the graph, with the metadata as comments. */
+void flp_dot_begin(FILE *out, const struct flp_pairs *metadata);
 
 void flp_dot_put_text(FILE *out, struct flp_bytes text, size_t limit);
 

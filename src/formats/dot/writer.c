@@ -1,9 +1,9 @@
 /* Graphviz DOT: stages as boxes, streams between them, and scopes as clusters. */
 #include "formats/dot/writer.h"
 
-#include "formats/dot/graph.h"
 #include "formats/dot/job.h"
 #include "formats/dot/text.h"
+#include "model/graph.h"
 #include "model/labels.h"
 
 #include <inttypes.h>
@@ -204,14 +204,15 @@ static bool is_mostly_calls(const struct flp_graph *graph)
 static bool put_graph(struct drawing *drawing)
 {
     const struct flp_graph *graph = drawing->graph;
-    fputs(DOT_OPENING, drawing->out);
+    flp_dot_begin(drawing->out, &graph->catalog->metadata);
     if (is_mostly_calls(graph))
         fputs("  graph [rankdir=LR];\n", drawing->out);
     if (!put_nodes(drawing))
         return false;
     for (size_t i = 0; i < graph->edges.count; i++) {
         const struct flp_graph_edge *edge = &graph->edges.at[i];
-        if (graph->nodes.at[edge->from].shown && graph->nodes.at[edge->to].shown)
+        if (graph->nodes.at[edge->from].shown && graph->nodes.at[edge->to].shown &&
+            flp_graph_shows_edge(graph, edge))
             put_edge(drawing, edge);
     }
     if (graph->left_out) {
@@ -284,5 +285,6 @@ const struct flp_exporter flp_dot_exporter = {
     .name = "dot",
     .suffixes = ".dot .gv",
     .purpose = "the graph of a pipeline or of a job's nodes, for Graphviz",
+    .is_text = true,
     .open = open_writer,
 };

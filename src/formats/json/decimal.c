@@ -1,7 +1,6 @@
 #include "formats/json/decimal.h"
 
-#include "formats/json/reader.h"
-#include "formats/json/scan.h"
+#include "base/ascii.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -184,9 +183,9 @@ bool flp_decimal_real(struct flp_bytes text, double *out)
     struct decimal number;
     if (split(text, &number))
         *out = nearest_double(&number);
-    else if (flp_json_is(text, "NaN"))
+    else if (flp_is_word(text, "NaN"))
         *out = NAN;
-    else if (flp_json_is(text, "Infinity") || flp_json_is(text, "-Infinity"))
+    else if (flp_is_word(text, "Infinity") || flp_is_word(text, "-Infinity"))
         *out = text.data[0] == '-' ? -INFINITY : INFINITY;
     else
         return false;

@@ -5,6 +5,8 @@
 
 #include "base/bytes.h"
 
+#define FLP_NS_DIGITS_IN_US 3
+
 /* The number times 10^scale, exactly, with a half rounded away from zero: "1.5e3" microseconds at
  * scale 3 are 1500000 ns. It is never INT64_MIN, so it cannot be taken for FLP_UNKNOWN. */
 bool flp_decimal_scaled(struct flp_bytes text, int scale, int64_t *out);

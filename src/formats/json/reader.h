@@ -2,7 +2,7 @@
  *
  *     if (flp_json_read(&json).kind == FLP_JSON_OBJECT)
  *         for (struct flp_bytes key; flp_json_next_member(&json, &key);)
- *             if (flp_json_is(key, "name"))
+ *             if (flp_is_word(key, "name"))
  *                 take_name(flp_json_read_scalar(&json));
  *             else
  *                 flp_json_skip(&json);
@@ -20,6 +20,7 @@
 
 #define FLP_JSON_MAX_DEPTH 4096
 #define FLP_JSON_MAX_TOKEN_BYTES ((size_t)256 << 20)
+#define FLP_JSON_MAX_SPACE_BYTES ((size_t)64 << 20)
 #define FLP_JSON_MAX_PEEK_BYTES ((size_t)64 << 20)
 
 enum flp_json_kind {
@@ -52,6 +53,11 @@ struct flp_json_reader {
     uint64_t stopped_at;
     bool only_peeks;
     size_t holds; /* how much of what has been read is to stay in view */
+    struct flp_json_bound {
+        const char *what; /* NULL for none */
+        uint64_t start;
+        size_t limit;
+    } bound;
     struct flp_buffer unescaped;
     uint8_t closers[FLP_JSON_MAX_DEPTH + 1]; /* the bracket that ends each open container */
 };
@@ -76,6 +82,9 @@ struct flp_json_value flp_json_read_scalar(struct flp_json_reader *json);
 
 /* The same, but an array or object has its JSON as its text, unless that is over `limit` bytes. */
 struct flp_json_value flp_json_read_whole(struct flp_json_reader *json, size_t limit);
+
+/* Enters the value that is due if it is that kind of container, and skips it if not. */
+bool flp_json_enter(struct flp_json_reader *json, enum flp_json_kind kind);
 
 /* Skips the value that is due. */
 void flp_json_skip(struct flp_json_reader *json);
@@ -104,6 +113,18 @@ static inline uint64_t flp_json_offset(const struct flp_json_reader *json)
                                   : json->stopped_at;
 }
 
+/* For a value that the caller keeps whole: reading on fails `limit` bytes from here, until the
+ * bound is lifted. `what` names the value for the message. */
+static inline void flp_json_bound(struct flp_json_reader *json, const char *what, size_t limit)
+{
+    json->bound = (struct flp_json_bound){ what, flp_json_offset(json), limit };
+}
+
+static inline void flp_json_lift_bound(struct flp_json_reader *json)
+{
+    json->bound.what = NULL;
+}
+
 /* The line of the next byte. It takes time, so it is for messages. */
 uint64_t flp_json_line(const struct flp_json_reader *json);
 
@@ -114,11 +135,6 @@ void flp_json_fail(struct flp_json_reader *json, enum flp_status status, const c
 
 /* "an array", "a string", and so on. */
 const char *flp_json_kind_name(enum flp_json_kind kind);
-
-static FLP_ALWAYS_INLINE bool flp_json_is(struct flp_bytes text, const char *word)
-{
-    return text.size == strlen(word) && memcmp(text.data, word, strlen(word)) == 0;
-}
 
 /* ---- The commonest cases are inline; these two take all cases ---- */
 

@@ -3,7 +3,7 @@
 #ifndef FLP_FORMATS_JSON_SCAN_H
 #define FLP_FORMATS_JSON_SCAN_H
 
-#include "base/bytes.h"
+#include "base/ascii.h"
 
 #if defined(__SSE2__) && !defined(FLP_PORTABLE)
 #include <emmintrin.h>
@@ -60,16 +60,6 @@ static FLP_ALWAYS_INLINE const uint8_t *flp_scan_plain_text(const uint8_t *at)
 }
 
 #endif
-
-static FLP_ALWAYS_INLINE bool flp_is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static FLP_ALWAYS_INLINE bool flp_is_space(uint8_t byte)
-{
-    return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
-}
 
 /* Branches, and no vectors: indentation repeats, so the processor predicts its way through without
  * waiting for the bytes. */

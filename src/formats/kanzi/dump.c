@@ -2,25 +2,10 @@
 
 #include <stdlib.h>
 
-/* The indices map a hash to an entry. On a collision the next odd key is tried. */
-#define NEXT_KEY 2
-
 bool flp_kanzi_intern(struct kanzi_dump *dump, const char *text, kanzi_text *out)
 {
-    const struct flp_bytes bytes = flp_bytes_of(text);
-    *out = 0;
-    for (uint64_t key = flp_hash(FLP_HASH_SEED, bytes) | 1; bytes.size && !*out; key += NEXT_KEY) {
-        struct flp_map_entry *entry = flp_map_insert(&dump->texts, key);
-        if (!entry || !flp_buffer_reserve(&dump->pool, bytes.size + 1))
-            return false;
-        if (!entry->id) {
-            entry->id = dump->pool.size + 1;
-            flp_put_bytes(&dump->pool, (struct flp_bytes){ bytes.data, bytes.size + 1 });
-        }
-        if (strcmp(kanzi_text_at(dump, entry->id), text) == 0)
-            *out = entry->id;
-    }
-    return true;
+    *out = *text ? flp_symbol_of_string(&dump->texts, text) : 0;
+    return !dump->texts.failed;
 }
 
 size_t flp_kanzi_add_thread(struct kanzi_dump *dump, kanzi_text name)
@@ -62,7 +47,7 @@ size_t flp_kanzi_add_context(struct kanzi_dump *dump, const struct kanzi_context
 {
     const struct identity wanted = identity_of(context);
     const struct flp_bytes bytes = { (const uint8_t *)&wanted, sizeof wanted };
-    for (uint64_t key = flp_hash(FLP_HASH_SEED, bytes) | 1;; key += NEXT_KEY) {
+    for (uint64_t key = flp_hash(FLP_HASH_SEED, bytes) | 1;; key += FLP_MAP_NEXT_HASH) {
         struct flp_map_entry *entry = flp_map_insert(&dump->context_index, key);
         if (!entry || !flp_array_reserve(&dump->contexts, dump->contexts.count + 1))
             return 0;
@@ -86,8 +71,7 @@ void flp_kanzi_dump_free(struct kanzi_dump *dump)
     free(dump->extras.at);
     free(dump->resources.at);
     free(dump->threads.at);
-    flp_buffer_free(&dump->pool);
-    flp_map_free(&dump->texts);
+    flp_symbols_free(&dump->texts);
     flp_map_free(&dump->context_index);
     flp_map_free(&dump->thread_index);
 }

@@ -8,8 +8,9 @@
 #include "formats/format.h"
 #include "formats/json/reader.h"
 #include "formats/kanzi/names.h"
+#include "formats/symbols.h"
 
-/* A place in the dump's pool. Equal text has the same one, and 0 is empty. */
+/* A symbol among the dump's texts. 0 is empty. */
 typedef uint64_t kanzi_text;
 
 /* By the model's keys: numbers, or kanzi_text. */
@@ -50,8 +51,8 @@ struct kanzi_dump {
     FLP_ARRAY(struct kanzi_extra) extras;
     FLP_ARRAY(struct kanzi_resource) resources;
     FLP_ARRAY(struct kanzi_thread) threads;
-    struct flp_buffer pool;
-    struct flp_map texts, context_index, thread_index;
+    struct flp_symbols texts;
+    struct flp_map context_index, thread_index;
 };
 
 static inline bool kanzi_has(const struct kanzi_values *values, enum flp_resource_key key)
@@ -72,7 +73,7 @@ static inline bool kanzi_has_failed(const struct kanzi_resource *resource)
 
 static inline const char *kanzi_text_at(const struct kanzi_dump *dump, kanzi_text text)
 {
-    return text ? (const char *)dump->pool.data + text - 1 : "";
+    return flp_symbol_string(&dump->texts, (uint32_t)text);
 }
 
 /* NULL for 0. */

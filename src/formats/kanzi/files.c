@@ -27,14 +27,28 @@ static uint64_t fingerprint_of(const struct kanzi_dump *dump, const struct kanzi
     return flp_hash(hash, flp_bytes_of(kanzi_text_at(dump, context->values.at[FLP_KEY_URL]))) | 1;
 }
 
+/* Any launch may have such a one. */
+static bool is_blank(const struct kanzi_context *context)
+{
+    return context->start == 0 && context->length <= 0;
+}
+
+uint64_t flp_kanzi_launch_of(const struct kanzi_dump *dump)
+{
+    for (size_t i = 0; i < dump->contexts.count; i++)
+        if (!is_blank(&dump->contexts.at[i]))
+            return fingerprint_of(dump, &dump->contexts.at[i]);
+    return 0;
+}
+
 static enum flp_status claim_contexts(struct files *files, const struct kanzi_dump *dump,
                                       struct flp_error *err)
 {
     const size_t self = files->list.count + 1;
     for (size_t i = 0; i < dump->contexts.count; i++) {
         const struct kanzi_context *context = &dump->contexts.at[i];
-        if (context->start == 0 && context->length <= 0)
-            continue; /* any launch may have such a one */
+        if (is_blank(context))
+            continue;
         struct flp_map_entry *owner = flp_map_insert(&files->owners, fingerprint_of(dump, context));
         if (!owner)
             return flp_fail_memory(err);

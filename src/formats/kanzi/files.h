@@ -5,6 +5,9 @@
 
 #include "formats/kanzi/dump.h"
 
+/* The same for dumps that begin with the same context, as those of one launch do; 0 if unknown. */
+uint64_t flp_kanzi_launch_of(const struct kanzi_dump *dump);
+
 /* Moves the dump into the import's state and leaves it empty, unless it fails. */
 enum flp_status flp_kanzi_files_add(struct flp_import *import, struct kanzi_dump *dump,
                                     struct flp_error *err);

@@ -222,7 +222,7 @@ static size_t parse_context(struct parser *parser)
                 open_context(parser);
         } else if (!flp_json_next_member(parser->json, &key)) {
             closed = close_context(parser);
-        } else if (flp_json_is(key, KANZI_CHILDREN)) {
+        } else if (flp_is_word(key, KANZI_CHILDREN)) {
             frame->seen_children = true;
             frame->in_children = enter(parser, FLP_JSON_ARRAY, KANZI_CHILDREN);
         } else {
@@ -252,7 +252,7 @@ static void parse_thread(struct parser *parser, struct flp_bytes name)
 static enum kanzi_step step_of(struct flp_bytes key)
 {
     enum kanzi_step step = KANZI_ACQUIRE;
-    while (step < KANZI_STEPS && !flp_json_is(key, flp_kanzi_step_keys[step]))
+    while (step < KANZI_STEPS && !flp_is_word(key, flp_kanzi_step_keys[step]))
         step++;
     return step;
 }

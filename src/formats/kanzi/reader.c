@@ -1,14 +1,15 @@
 /* Finds a dump amid an application's other output. Each of its two top-level keys is searched for
  * as text, and its value is parsed by itself, so nothing around them needs to be JSON. */
+#include "base/ascii.h"
 #include "formats/kanzi/files.h"
 #include "formats/kanzi/kanzi.h"
-
-#include <ctype.h>
+#include "formats/search.h"
 
 #define SEARCH_STEP ((size_t)64 << 10)
 #define SEARCH_OVERLAP ((size_t)1 << 10) /* room for a key and what stands around it */
 /* How much other output may come first, unless the format is named. */
 #define MAX_RECOGNIZED_LEAD ((size_t)16 << 20)
+#define MAX_LOGGED_BYTES ((size_t)256 << 20) /* from the first key on */
 
 enum section { NO_SECTION = 0, THREADS = 1, SAMPLES = 2 };
 
@@ -19,7 +20,7 @@ struct sighting {
 
 static size_t skip_space(struct flp_bytes text, size_t at)
 {
-    while (at < text.size && isspace(text.data[at]))
+    while (at < text.size && flp_is_space(text.data[at]))
         at++;
     return at;
 }
@@ -65,7 +66,7 @@ static bool recognizes(struct flp_input *in)
 /* In JSON only a brace or a comma can come before a key. Anything else is a logger's. */
 static bool has_prefix(struct flp_bytes text, size_t key)
 {
-    while (key > 0 && isspace(text.data[key - 1]))
+    while (key > 0 && flp_is_space(text.data[key - 1]))
         key--;
     return key > 0 && text.data[key - 1] != '{' && text.data[key - 1] != ',';
 }
@@ -78,11 +79,11 @@ static size_t start_of_json(const uint8_t *line, size_t size)
         return memmem(quote, size - (size_t)(quote - line), "\":", 2) ? (size_t)(quote - line)
                                                                       : size;
     size_t end = size;
-    while (end > 0 && isspace(line[end - 1]))
+    while (end > 0 && flp_is_space(line[end - 1]))
         end--;
     end -= end > 0 && line[end - 1] == ',';
     const bool is_bracket = end > 0 && line[end - 1] && strchr("{}]", line[end - 1]);
-    return is_bracket && (end == 1 || isspace(line[end - 2])) ? end - 1 : size;
+    return is_bracket && (end == 1 || flp_is_space(line[end - 2])) ? end - 1 : size;
 }
 
 /* Overwrites the logger's text with spaces in the rest of the input, which is then all in its
@@ -90,7 +91,8 @@ static size_t start_of_json(const uint8_t *line, size_t size)
 static enum flp_status blank_prefixes(struct flp_input *in, struct flp_error *err)
 {
     struct flp_bytes rest;
-    const enum flp_status status = flp_input_peek(in, SIZE_MAX, &rest, err);
+    const enum flp_status status =
+        flp_input_peek_rest(in, MAX_LOGGED_BYTES, "a log with prefixed lines", &rest, err);
     for (size_t at = 0; status == FLP_OK && at < rest.size;) {
         uint8_t *line = in->window.data + in->position + at;
         const uint8_t *newline = memchr(line, '\n', rest.size - at);
@@ -114,9 +116,11 @@ struct reading {
 static enum flp_status seek_section(struct reading *reading, enum section *section,
                                     struct flp_error *err)
 {
-    for (;;) {
+    for (const struct flp_search search = { "dump", reading->in->offset, 0 };;) {
         struct flp_bytes text;
-        const enum flp_status status = flp_input_peek(reading->in, SEARCH_STEP, &text, err);
+        enum flp_status status = flp_search_check(&search, reading->in, err);
+        if (status == FLP_OK)
+            status = flp_input_peek(reading->in, SEARCH_STEP, &text, err);
         if (status != FLP_OK)
             return status;
         const struct sighting found = find_section(text);
@@ -175,6 +179,8 @@ static enum flp_status read_sections(struct reading *reading, struct flp_error *
         if (status == FLP_OK)
             status = seek_section(reading, &section, err);
     }
+    if (status == FLP_ERR_DAMAGED && reading->sections == 0)
+        return FLP_ERR_LIMIT; /* the search was given up with nothing to show */
     if (status == FLP_OK && reading->sections == 0)
         return flp_fail_at(
             err, FLP_ERR_FORMAT, in->path, in->offset,
@@ -203,10 +209,29 @@ static enum flp_status read_file(struct flp_input *in, struct flp_import *import
     return status == FLP_OK ? read : status;
 }
 
+/* Reads a copy of what it took to recognise the file, and a little more. */
+static struct flp_place place(struct flp_input *in)
+{
+    struct flp_bytes start;
+    if (flp_input_peek_all(in, 0, &start, NULL) != FLP_OK ||
+        flp_input_peek(in, start.size + SEARCH_STEP, &start, NULL) != FLP_OK)
+        return (struct flp_place){ 0 };
+    struct flp_input copy;
+    struct reading reading = { .in = &copy, .dump.path = in->path };
+    if (flp_input_over(&copy, start, in->path, NULL) != FLP_OK ||
+        read_sections(&reading, NULL) == FLP_ERR_MEMORY) /* it may well be cut */
+        flp_input_starve(in);
+    const uint64_t launch = flp_kanzi_launch_of(&reading.dump);
+    flp_kanzi_dump_free(&reading.dump);
+    flp_input_close(&copy);
+    return (struct flp_place){ .family = launch };
+}
+
 const struct flp_importer flp_kanzi_importer = {
     .name = "kanzi",
     .unmarked_waits = true,
     .recognizes = recognizes,
+    .place = place,
     .read = read_file,
     .deliver = flp_kanzi_files_deliver,
     .free_state = flp_kanzi_files_free,

@@ -358,5 +358,6 @@ const struct flp_exporter flp_kanzi_exporter = {
     .name = "kanzi",
     .suffixes = "",
     .purpose = "resource loading, as Kanzi's resource profiler dumps it",
+    .is_text = true,
     .open = open_writer,
 };

@@ -154,6 +154,7 @@ bool flp_mp_find_calls(struct mp_run *run)
             find_sender(&finder, id);
     for (uint32_t id = 1; ok && id < run->calls.count; id++)
         ok = find_held(&finder, id);
+    ok = ok && flp_mp_find_bounds(run, &finder.latest_call);
     for (size_t i = 0; i < finder.watches.count; i++) {
         struct mp_call *call = &run->calls.at[finder.watches.at[i].call];
         call->is_running = !call->finish && finder.watches.at[i].next_seen == FLP_UNKNOWN;

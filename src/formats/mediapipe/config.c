@@ -12,7 +12,7 @@ struct reader {
     struct mp_graph *graph;
     FLP_ARRAY(struct node) nodes; /* by the file's node_id */
     size_t configured;
-    struct mp_symbols profiled; /* the names in its calculator_profiles */
+    struct flp_symbols profiled; /* the names in its calculator_profiles */
     struct flp_buffer name;
     bool ok;
 };
@@ -67,13 +67,13 @@ static struct flp_bytes port_key(struct reader *reader, struct port port)
 static void connect_inputs(struct reader *reader, uint32_t node, struct flp_bytes config)
 {
     struct mp_graph *graph = reader->graph;
-    struct mp_symbols back_edges = { 0 };
+    struct flp_symbols back_edges = { 0 };
     struct flp_field field;
     for (struct flp_cursor fields = flp_cursor_over(config); mp_next(&fields, &field);) {
         if (field.number != MP_NODE_PORT_INFO || !mp_field_in(field.bytes, MP_PORT_BACK_EDGE).value)
             continue;
         const struct port port = port_named(mp_field_in(field.bytes, MP_PORT_TAG_INDEX).bytes);
-        reader->ok &= flp_mp_symbol(&back_edges, port_key(reader, port)) != 0;
+        reader->ok &= flp_symbol_of(&back_edges, port_key(reader, port)) != 0;
     }
     uint64_t untagged = 0;
     for (struct flp_cursor fields = flp_cursor_over(config); mp_next(&fields, &field);) {
@@ -83,10 +83,10 @@ static void connect_inputs(struct reader *reader, uint32_t node, struct flp_byte
         if (port.name.size == field.bytes.size)
             port.index = untagged++;
         const uint32_t edge = flp_mp_edge(graph, flp_mp_stream(graph, port.name), node);
-        if (edge && flp_mp_symbol_find(&back_edges, port_key(reader, port)))
+        if (edge && flp_symbol_find(&back_edges, port_key(reader, port)))
             graph->edges.at[edge].is_back_edge = true;
     }
-    flp_mp_symbols_free(&back_edges);
+    flp_symbols_free(&back_edges);
 }
 
 static void connect(struct reader *reader, uint32_t node, struct flp_bytes config)
@@ -97,8 +97,8 @@ static void connect(struct reader *reader, uint32_t node, struct flp_bytes confi
         if (field.number == MP_NODE_OUTPUT) {
             flp_mp_set_producer(graph, flp_mp_stream(graph, port_of(field.bytes).name), node);
         } else if (field.number == MP_NODE_CALCULATOR) {
-            graph->nodes.at[node].calculator = flp_mp_symbol(&graph->calculators, field.bytes);
-            reader->ok &= graph->nodes.at[node].calculator != 0;
+            graph->nodes.at[node].calculator = flp_symbol_of(&graph->calculators, field.bytes);
+            reader->ok &= !graph->calculators.failed;
         } else if (field.number == MP_NODE_MAX_IN_FLIGHT) {
             graph->nodes.at[node].is_parallel = (int32_t)field.value > 1;
         }
@@ -168,7 +168,7 @@ static void gather(struct reader *reader, struct flp_bytes file)
             take_config(reader, part.bytes);
         } else if (part.number == MP_PROFILE_CALCULATOR) {
             const struct flp_bytes name = mp_field_in(part.bytes, MP_CALCULATOR_NAME).bytes;
-            reader->ok &= flp_mp_symbol(&reader->profiled, name) != 0;
+            reader->ok &= flp_symbol_of(&reader->profiled, name) || name.size == 0;
         }
     }
 }
@@ -208,7 +208,7 @@ static void repair_old_names(struct reader *reader)
         const struct flp_bytes stem = { name->data, name->size - 2 };
         const struct flp_bytes second = numbered(reader, stem, 2);
         if (flp_mp_index_get(&counts, stem) == 1 && !flp_mp_index_get(&counts, second) &&
-            (flp_mp_index_get(&counts, *name) > 1 || flp_mp_symbol_find(&reader->profiled, second)))
+            (flp_mp_index_get(&counts, *name) > 1 || flp_symbol_find(&reader->profiled, second)))
             *name = stem;
     }
     flp_mp_index_free(&counts);
@@ -242,7 +242,7 @@ bool flp_mp_read_config(struct mp_graph *graph, struct mp_file *file)
     enter_nodes(&reader, file);
     const bool ok = reader.ok && !reader.name.failed && !graph->failed;
     free(reader.nodes.at);
-    flp_mp_symbols_free(&reader.profiled);
+    flp_symbols_free(&reader.profiled);
     flp_buffer_free(&reader.name);
     return ok;
 }

@@ -31,12 +31,12 @@ static uint32_t declare_for(struct mp_teller *teller, const struct mp_mark *mark
     teller->events.failed |= name.failed;
     const uint32_t owner =
         mark->edge ? graph->edges.at[mark->edge].id : graph->nodes.at[mark->node].stage;
-    const uint32_t id = declare(
-        teller, (struct flp_declaration){ kind,
-                                          flp_buffer_bytes(&name),
-                                          flp_mp_symbol_text(&graph->node_names, mark->node),
-                                          flp_bytes_of(flp_mp_type_name(mark->type)),
-                                          { .from = owner } });
+    const uint32_t id =
+        declare(teller, (struct flp_declaration){ kind,
+                                                  flp_buffer_bytes(&name),
+                                                  flp_symbol_text(&graph->node_names, mark->node),
+                                                  flp_bytes_of(flp_mp_type_name(mark->type)),
+                                                  { .from = owner } });
     flp_buffer_free(&name);
     return id;
 }
@@ -59,11 +59,10 @@ static struct mp_thread *go_to(struct mp_teller *teller, const struct mp_mark *m
     teller->events.failed |= !thread;
     if (thread && !thread->track && teller->status == FLP_OK) {
         char name[32];
-        snprintf(name, sizeof name, MP_THREAD_NAME, mark->thread);
+        snprintf(name, sizeof name, MP_THREAD_PREFIX "%" PRId32, mark->thread);
         thread->busy_until = INT64_MIN;
-        teller->status =
-            flp_catalog_set_track(teller->catalog, &thread->track, 0, (uint32_t)mark->thread,
-                                  flp_bytes_of(name), flp_bytes_of(""), teller->err);
+        teller->status = flp_catalog_set_track(teller->catalog, &thread->track, 0, 0,
+                                               flp_bytes_of(name), flp_bytes_of(""), teller->err);
     }
     teller->track = thread ? thread->track : 0;
     return thread;
@@ -89,7 +88,7 @@ static void tell_note(struct mp_teller *teller, const struct mp_mark *mark)
     (void)go_to(teller, mark);
     if (mark->edge && mark->queue_length >= 0) {
         const struct flp_bytes stream =
-            flp_mp_symbol_text(&teller->run->graph.stream_names, mark->stream);
+            flp_symbol_text(&teller->run->graph.stream_names, mark->stream);
         tell_counter(teller, declare_for(teller, mark, FLP_NAME_KEY, stream, " queue"),
                      (double)mark->queue_length);
     } else {
@@ -132,7 +131,7 @@ static void tell_opening(struct mp_teller *teller, const struct mp_call *call, u
         [MP_OPEN] = FLP_SPAN_OPEN, [MP_PROCESS] = FLP_SPAN_PROCESS, [MP_CLOSE] = FLP_SPAN_CLOSE
     };
     const struct mp_run *run = teller->run;
-    const struct mp_mark *first = &run->marks.at[call->start ? call->start : call->finish];
+    const struct mp_mark *first = mp_first_mark(run, call);
     mp_tell(teller, (struct flp_event){ .kind = kind,
                                         .subject = run->graph.nodes.at[first->node].stage,
                                         .item = flp_mp_main_input(run, call),
@@ -148,7 +147,7 @@ static void tell_opening(struct mp_teller *teller, const struct mp_call *call, u
 static void tell_untimed_call(struct mp_teller *teller, const struct mp_call *call)
 {
     const struct mp_run *run = teller->run;
-    const struct mp_mark *first = &run->marks.at[call->start ? call->start : call->finish];
+    const struct mp_mark *first = mp_first_mark(run, call);
     struct mp_thread *thread = go_to(teller, first);
     tell_opening(teller, call, FLP_EVENT_UNTIMED, call->start ? FLP_KNOWN_START : FLP_KNOWN_END);
     flp_mp_tell_outputs(teller, call, flp_mp_tell_inputs(teller, call));
@@ -196,7 +195,7 @@ static void tell_mark(struct mp_teller *teller, uint32_t id)
     const struct mp_call *call = &teller->run->calls.at[mark->call];
     if (!mark->call) {
         tell_note(teller, mark);
-    } else if (id != (call->start ? call->start : call->finish)) {
+    } else if (mark != mp_first_mark(teller->run, call)) {
         return;
     } else if (!mp_is_call(mark->type)) {
         tell_task(teller, call);
@@ -216,7 +215,8 @@ enum flp_status flp_mp_tell(const struct mp_run *run, struct flp_catalog *catalo
 {
     struct mp_teller teller = { .run = run,
                                 .catalog = catalog,
-                                .spare_items = run->marks.count + run->calls.count,
+                                .spare_items =
+                                    run->marks.count + run->calls.count + run->bounds.count,
                                 .err = err };
     if (!flp_array_cover(&teller.taken_from, run->graph.edges.count))
         return flp_fail_memory(err);

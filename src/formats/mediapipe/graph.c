@@ -11,10 +11,10 @@ bool flp_mp_graph_init(struct mp_graph *graph)
 
 void flp_mp_graph_free(struct mp_graph *graph)
 {
-    flp_mp_symbols_free(&graph->node_names);
-    flp_mp_symbols_free(&graph->stream_names);
-    flp_mp_symbols_free(&graph->calculators);
-    flp_mp_symbols_free(&graph->edge_keys);
+    flp_symbols_free(&graph->node_names);
+    flp_symbols_free(&graph->stream_names);
+    flp_symbols_free(&graph->calculators);
+    flp_symbols_free(&graph->edge_keys);
     free(graph->nodes.at);
     free(graph->streams.at);
     free(graph->edges.at);
@@ -22,7 +22,7 @@ void flp_mp_graph_free(struct mp_graph *graph)
 
 uint32_t flp_mp_node(struct mp_graph *graph, struct flp_bytes name)
 {
-    const uint32_t node = flp_mp_symbol(&graph->node_names, name);
+    const uint32_t node = flp_symbol_of(&graph->node_names, name);
     graph->failed |= !node || !flp_array_cover(&graph->nodes, node);
     return graph->failed ? 0 : node;
 }
@@ -31,7 +31,7 @@ uint32_t flp_mp_stream(struct mp_graph *graph, struct flp_bytes name)
 {
     if (name.size == 0)
         return 0;
-    const uint32_t stream = flp_mp_symbol(&graph->stream_names, name);
+    const uint32_t stream = flp_symbol_of(&graph->stream_names, name);
     graph->failed |= !stream || !flp_array_cover(&graph->streams, stream);
     return graph->failed ? 0 : stream;
 }
@@ -40,16 +40,17 @@ uint32_t flp_mp_edge(struct mp_graph *graph, uint32_t stream, uint32_t node)
 {
     if (!stream || !node)
         return 0;
-    const uint32_t edge = flp_mp_symbol(&graph->edge_keys, MP_TUPLE(stream, node));
+    const uint32_t edge = flp_symbol_of(&graph->edge_keys, MP_TUPLE(stream, node));
     graph->failed |= !edge || !flp_array_cover(&graph->edges, edge);
     if (graph->failed)
         return 0;
     if (!graph->edges.at[edge].stream) {
         graph->edges.at[edge] = (struct mp_edge){ .stream = stream,
                                                   .node = node,
-                                                  .next = graph->streams.at[stream].first_edge };
+                                                  .next = graph->streams.at[stream].first_edge,
+                                                  .next_input = graph->nodes.at[node].first_input };
         graph->streams.at[stream].first_edge = edge;
-        graph->nodes.at[node].has_inputs = true;
+        graph->nodes.at[node].first_input = edge;
     }
     return edge;
 }
@@ -90,9 +91,9 @@ static enum flp_status declare_node(struct mp_graph *graph, uint32_t id,
     struct mp_node *node = &graph->nodes.at[id];
     struct flp_declaration stage = {
         .kind = FLP_NAME_STAGE,
-        .name = flp_mp_symbol_text(&graph->node_names, id),
-        .type = flp_mp_symbol_text(&graph->calculators, node->calculator),
-        .traits.flags = (node->has_outputs && !node->has_inputs ? FLP_NAME_SOURCE : 0U) |
+        .name = flp_symbol_text(&graph->node_names, id),
+        .type = flp_symbol_text(&graph->calculators, node->calculator),
+        .traits.flags = (node->has_outputs && !node->first_input ? FLP_NAME_SOURCE : 0U) |
                         (node->is_parallel ? 0U : FLP_NAME_POOLED),
     };
     struct flp_buffer scope = { 0 };
@@ -124,7 +125,7 @@ static enum flp_status declare_stream(struct mp_graph *graph, uint32_t id,
                                       struct flp_catalog *catalog, struct flp_error *err)
 {
     struct mp_stream *stream = &graph->streams.at[id];
-    const struct flp_bytes name = flp_mp_symbol_text(&graph->stream_names, id);
+    const struct flp_bytes name = flp_symbol_text(&graph->stream_names, id);
     enum flp_status status = FLP_OK;
     if (stream->is_graph_input)
         status = declare_boundary(catalog, name, true, &stream->source, err);
@@ -146,8 +147,8 @@ static enum flp_status declare_edge(struct mp_graph *graph, struct mp_edge *edge
 {
     const struct flp_declaration stream = {
         .kind = FLP_NAME_STREAM,
-        .name = flp_mp_symbol_text(&graph->stream_names, edge->stream),
-        .scope = flp_mp_symbol_text(&graph->node_names, edge->node),
+        .name = flp_symbol_text(&graph->stream_names, edge->stream),
+        .scope = flp_symbol_text(&graph->node_names, edge->node),
         .traits = { .flags = edge->is_back_edge ? FLP_NAME_BACK_EDGE : 0,
                     .from = producing_stage(graph, &graph->streams.at[edge->stream]),
                     .to = graph->nodes.at[edge->node].stage,

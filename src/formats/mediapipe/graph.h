@@ -3,13 +3,14 @@
 #define FLP_FORMATS_MEDIAPIPE_GRAPH_H
 
 #include "base/keyed.h"
-#include "formats/mediapipe/symbols.h"
+#include "formats/mediapipe/index.h"
 #include "model/catalog.h"
 
 struct mp_node {
-    uint32_t calculator; /* a symbol in `calculators` */
-    uint32_t stage;      /* in the catalog, once it is declared */
-    bool has_inputs, has_outputs, is_parallel;
+    uint32_t calculator;  /* a symbol in `calculators` */
+    uint32_t stage;       /* in the catalog, once it is declared */
+    uint32_t first_input; /* an edge */
+    bool has_outputs, is_parallel;
     bool passes_on; /* to a later node or out of the graph; if not, it is a sink */
 };
 
@@ -24,15 +25,16 @@ struct mp_stream {
 /* The model's streams have one consumer each, so each of these becomes one. */
 struct mp_edge {
     uint32_t stream, node;
-    uint32_t next; /* of the same stream */
-    uint32_t id;   /* in the catalog */
+    uint32_t next;       /* of the same stream */
+    uint32_t next_input; /* of the same node */
+    uint32_t id;         /* in the catalog */
     bool is_back_edge;
 };
 
 /* Nodes and streams go by their names' symbols. Edges count from 1, as those do. Node 0 is the
  * graph itself, and stream 0 is none. */
 struct mp_graph {
-    struct mp_symbols node_names, stream_names, calculators, edge_keys;
+    struct flp_symbols node_names, stream_names, calculators, edge_keys;
     FLP_ARRAY(struct mp_node) nodes;
     FLP_ARRAY(struct mp_stream) streams;
     FLP_ARRAY(struct mp_edge) edges;

@@ -127,6 +127,10 @@ static void take(struct mp_log *log, uint32_t call, struct mp_log_item *item)
 static void take_sending(struct mp_log *log, const struct flp_event *event)
 {
     struct mp_log_item *item = item_of(log, event->item, event->time);
+    if (flp_event_sends_notice(event)) { /* a timestamp bound, which MediaPipe does not log */
+        *item = (struct mp_log_item){ .timestamp = item->timestamp };
+        return;
+    }
     take(log, current_call(log, event), item);
     item->is_stray = false;
     item->input = 0;
@@ -235,7 +239,7 @@ static void take_span_event(struct mp_log *log, const struct flp_event *event)
     }
     if (begins || event->kind == FLP_EVENT_END)
         track->latest_at = event->kind == FLP_EVENT_WORKED ? event->time : FLP_UNKNOWN;
-    struct flp_step step;
+    struct flp_activity_step step;
     log->failed |= !flp_activity_apply(&track->activity, &marked, &step);
     if (step.outcome != FLP_SPAN_CLOSED)
         return;
@@ -388,10 +392,10 @@ void flp_mp_log_free(struct mp_log *log)
                              log->edges.at,   log->stages.at,  log->tracks.at, log->items.at };
     for (size_t i = 0; i < FLP_COUNT(arrays); i++)
         free(arrays[i]);
-    flp_mp_symbols_free(&log->wanted_names);
-    flp_mp_symbols_free(&log->stream_names);
-    flp_mp_symbols_free(&log->stream_keys);
-    flp_mp_symbols_free(&log->edge_keys);
+    flp_symbols_free(&log->wanted_names);
+    flp_symbols_free(&log->stream_names);
+    flp_symbols_free(&log->stream_keys);
+    flp_symbols_free(&log->edge_keys);
     flp_labels_free(&log->labels);
     flp_map_free(&log->live_items);
     flp_map_free(&log->async_spans);

@@ -8,8 +8,8 @@
 #define FLP_FORMATS_MEDIAPIPE_LOG_H
 
 #include "formats/format.h"
+#include "formats/mediapipe/index.h"
 #include "formats/mediapipe/schema.h"
-#include "formats/mediapipe/symbols.h"
 #include "model/activity.h"
 #include "model/labels.h"
 
@@ -95,7 +95,7 @@ struct mp_log {
     FLP_ARRAY(struct mp_log_stream) streams;
     FLP_ARRAY(struct mp_log_edge) edges;
     FLP_ARRAY(struct mp_log_stage) stages; /* by catalog id */
-    struct mp_symbols wanted_names, stream_names, stream_keys, edge_keys;
+    struct flp_symbols wanted_names, stream_names, stream_keys, edge_keys;
     struct flp_labels labels;
     int64_t origin; /* the first event's time; FLP_UNKNOWN before it */
     bool failed;    /* for want of memory; what could not be added was given the number 0 */
@@ -130,7 +130,7 @@ enum flp_status flp_mp_put_profiles(struct flp_buffer *out, const struct mp_log 
 
 static inline struct flp_bytes mp_stream_name(const struct mp_log *log, uint32_t stream)
 {
-    return flp_mp_symbol_text(&log->stream_names, log->streams.at[stream].name);
+    return flp_symbol_text(&log->stream_names, log->streams.at[stream].name);
 }
 
 static inline bool mp_has_type(const struct mp_log *log, uint32_t id, const char *type)

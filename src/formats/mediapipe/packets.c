@@ -1,5 +1,6 @@
 /* Packets as items. A packet is shared by all its consumers and an item is not, so each consumer
- * gets an item of its own, which has the number of its input mark. */
+ * gets an item of its own, which has the number of its input mark. A timestamp bound is an item
+ * too. */
 #include "formats/mediapipe/teller.h"
 
 static void tell_item(struct mp_teller *teller, uint32_t kind, uint32_t subject, flp_item item)
@@ -28,29 +29,44 @@ static void join(struct mp_teller *teller, flp_item child, flp_item parent, uint
     release(teller, parent);
 }
 
-/* Headers, and what Open and Close hand on, would spoil a source's rate and a path's latency. */
-static bool is_frame(const struct mp_mark *mark)
-{
-    return mark->type == MP_PROCESS && mark->timestamp != MP_PRE_STREAM;
-}
-
 static void tell_timestamp(struct mp_teller *teller, const struct mp_mark *mark)
 {
     if (mark->packet_timestamp != mark->timestamp)
         mp_tell_attribute(teller, teller->keys.packet_timestamp, mark->packet_timestamp);
 }
 
-/* The item of a call that has joined its inputs; the spare ones come after all of these. */
+/* The item of a call that has joined its inputs. Those of bounds follow, and then the spare ones.
+ */
 static flp_item joint_item(const struct mp_run *run, const struct mp_call *call)
 {
     return run->marks.count + (size_t)(call - run->calls.at);
+}
+
+static flp_item bound_item(const struct mp_run *run, uint32_t bound)
+{
+    return run->marks.count + run->calls.count + bound;
 }
 
 /* A join passes on no birth that came round by a back edge, even if that is its only input. */
 static bool needs_join(const struct mp_run *run, const struct mp_call *call)
 {
     const struct mp_mark *first = &run->marks.at[call->start];
-    return first->next || run->graph.edges.at[first->edge].is_back_edge;
+    return first->next || call->bound_count || run->graph.edges.at[first->edge].is_back_edge;
+}
+
+/* The input mark whose packet came last, or 0. */
+static uint32_t last_packet(const struct mp_run *run, const struct mp_call *call)
+{
+    uint32_t last = 0;
+    int64_t latest = INT64_MIN;
+    for (uint32_t id = call->start; id; id = run->marks.at[id].next) {
+        const int64_t sent = mp_time_sent(run, &run->marks.at[id]);
+        if (run->marks.at[id].edge && sent >= latest) {
+            last = id;
+            latest = sent;
+        }
+    }
+    return last;
 }
 
 static flp_item work_item(const struct mp_run *run, const struct mp_call *call)
@@ -61,16 +77,12 @@ static flp_item work_item(const struct mp_run *run, const struct mp_call *call)
 
 flp_item flp_mp_main_input(const struct mp_run *run, const struct mp_call *call)
 {
-    uint32_t main = 0;
-    int64_t latest = INT64_MIN;
-    for (uint32_t id = call->start; id; id = run->marks.at[id].next) {
-        const struct mp_mark *input = &run->marks.at[id];
-        const bool is_forward = !run->graph.edges.at[input->edge].is_back_edge;
-        const int64_t sent =
-            input->sender && is_forward ? run->calls.at[input->sender].handed_on : INT64_MIN;
-        if (input->edge && sent >= latest) {
-            main = id;
-            latest = sent;
+    flp_item main = last_packet(run, call);
+    int64_t latest = mp_time_sent(run, &run->marks.at[main]);
+    for (uint32_t id = call->first_bound; id < call->first_bound + call->bound_count; id++) {
+        if (run->bounds.at[id].sent > latest) {
+            main = bound_item(run, id);
+            latest = run->bounds.at[id].sent;
         }
     }
     return main;
@@ -85,14 +97,17 @@ static void join_inputs(struct mp_teller *teller, const struct mp_call *call)
     for (uint32_t id = call->start; id; id = run->marks.at[id].next)
         if (run->marks.at[id].edge && id != main)
             join(teller, joint_item(run, call), id, index++);
+    for (uint32_t id = call->first_bound; id < call->first_bound + call->bound_count; id++)
+        if (bound_item(run, id) != main)
+            join(teller, joint_item(run, call), bound_item(run, id), index++);
     join(teller, joint_item(run, call), main, index);
 }
 
 static bool reaches_sink(const struct mp_run *run, const struct mp_call *call)
 {
     const struct mp_mark *first = &run->marks.at[call->start];
-    const uint32_t edge = run->marks.at[flp_mp_main_input(run, call)].edge;
-    return !run->graph.nodes.at[first->node].passes_on && is_frame(first) &&
+    const uint32_t edge = run->marks.at[last_packet(run, call)].edge;
+    return !run->graph.nodes.at[first->node].passes_on && mp_is_frame(first) &&
            !run->graph.edges.at[edge].is_back_edge;
 }
 
@@ -110,6 +125,9 @@ flp_item flp_mp_tell_inputs(struct mp_teller *teller, const struct mp_call *call
         if (!input->sender)
             tell_timestamp(teller, input);
     }
+    for (uint32_t id = call->first_bound; id < call->first_bound + call->bound_count; id++)
+        tell_item(teller, FLP_EVENT_RECEIVED, run->graph.edges.at[run->bounds.at[id].edge].id,
+                  bound_item(run, id));
     if (needs_join(run, call))
         join_inputs(teller, call);
     if (!reaches_sink(run, call))
@@ -137,7 +155,7 @@ static void send_out_of_graph(struct mp_teller *teller, const struct mp_mark *ou
     const flp_item item = ++teller->spare_items;
     send(teller, output, stream->exit, item, parent);
     tell_item(teller, FLP_EVENT_RECEIVED, stream->exit, item);
-    if (stream->sink && is_frame(output))
+    if (stream->sink && mp_is_frame(output))
         tell_item(teller, FLP_EVENT_DONE, stream->sink, item);
     else
         release(teller, item);
@@ -162,6 +180,20 @@ static void send_packet(struct mp_teller *teller, uint32_t id, flp_item parent)
         send_out_of_graph(teller, output, parent);
 }
 
+static void send_bound(struct mp_teller *teller, uint32_t id, flp_item parent)
+{
+    const struct mp_run *run = teller->run;
+    const struct mp_bound *bound = &run->bounds.at[id];
+    const int64_t now = teller->now;
+    const flp_item item = derive(teller, bound_item(run, id), parent);
+    teller->now = bound->sent;
+    mp_tell(teller, (struct flp_event){ .kind = FLP_EVENT_SENT,
+                                        .subject = run->graph.edges.at[bound->edge].id,
+                                        .item = item,
+                                        .detail = FLP_CARGO_NOTICE });
+    teller->now = now;
+}
+
 static flp_item bear(struct mp_teller *teller, uint32_t source)
 {
     tell_item(teller, FLP_EVENT_BORN, source, ++teller->spare_items);
@@ -179,7 +211,7 @@ static flp_item parent_of_outputs(struct mp_teller *teller, const struct mp_call
         return work_item(run, &run->calls.at[call->held]);
     }
     const struct mp_node *node = &run->graph.nodes.at[first->node];
-    return work || !first->stream || !is_frame(first) ? work : bear(teller, node->stage);
+    return work || !first->stream || !mp_is_frame(first) ? work : bear(teller, node->stage);
 }
 
 void flp_mp_tell_outputs(struct mp_teller *teller, const struct mp_call *call, flp_item work)
@@ -188,6 +220,8 @@ void flp_mp_tell_outputs(struct mp_teller *teller, const struct mp_call *call, f
     for (uint32_t id = call->finish; id; id = teller->run->marks.at[id].next)
         if (teller->run->marks.at[id].stream)
             send_packet(teller, id, parent);
+    for (uint32_t id = call->first_bound_sent; id; id = teller->run->bounds.at[id].next_of_sender)
+        send_bound(teller, id, parent);
     if (!call->is_held && !call->is_running)
         release(teller, parent);
 }

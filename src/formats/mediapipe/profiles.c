@@ -23,7 +23,7 @@ static struct flp_binned *sum_for(const struct reader *reader, uint32_t measure,
 {
     struct mp_run *run = reader->run;
     const uint32_t id =
-        flp_mp_symbol(&run->sum_keys,
+        flp_symbol_of(&run->sum_keys,
                       MP_TUPLE(reader->node, measure, edge, (int64_t)bucket_us, (int64_t)buckets));
     struct mp_sum *sum = id ? flp_array_slot(&run->sums, id) : NULL;
     if (!sum || !flp_array_cover(&sum->histogram.buckets, buckets - 1))

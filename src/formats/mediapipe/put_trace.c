@@ -1,7 +1,7 @@
 /* Entries as records, folded as MediaPipe folds them. */
+#include "base/ascii.h"
+#include "formats/json/decimal.h"
 #include "formats/mediapipe/log.h"
-
-#include <stdio.h>
 
 #define ENTRIES_PER_CHUNK 20000
 
@@ -65,10 +65,12 @@ static void put_outputs(struct flp_buffer *out, const struct mp_log *log,
 static uint64_t thread_id_of(const struct mp_log *log, uint32_t id)
 {
     const struct flp_track *track = &log->catalog->tracks.at[id];
-    char name_if_read[32];
-    snprintf(name_if_read, sizeof name_if_read, MP_THREAD_NAME, (int32_t)track->tid);
-    const bool is_its_own = track->pid == 0 && strcmp(track->name, name_if_read) == 0;
-    return is_its_own ? track->tid : id ? id - 1 : 0;
+    const struct flp_bytes name = flp_bytes_of(track->name);
+    int64_t number;
+    const bool is_its_own =
+        track->pid == 0 && flp_begins_with(name, MP_THREAD_PREFIX) &&
+        flp_decimal_signed(flp_bytes_after(name, strlen(MP_THREAD_PREFIX)), &number);
+    return is_its_own ? (uint64_t)number : id ? id - 1 : 0;
 }
 
 /* A record for the entries folded from `first` on: with their starts, their finishes, or both. */

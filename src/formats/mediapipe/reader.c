@@ -6,6 +6,7 @@
 #include "formats/mediapipe/text.h"
 
 #define SNIFFED_BYTES ((size_t)64 << 10)
+#define PLACING_BYTES ((size_t)1 << 20) /* the graph may come before the trace */
 
 enum flp_status flp_mp_refuse(const struct mp_file *file, struct flp_bytes place, const char *cause,
                               struct flp_error *err)
@@ -22,6 +23,13 @@ static void copy_binary(struct flp_bytes bytes, struct flp_buffer *out)
     flp_mp_undo_text_mode(out);
 }
 
+static void drop_copy(struct flp_input *in, struct flp_buffer *copy)
+{
+    if (copy->failed)
+        flp_input_starve(in);
+    flp_buffer_free(copy);
+}
+
 static bool recognizes(struct flp_input *in)
 {
     struct flp_bytes start;
@@ -30,8 +38,35 @@ static bool recognizes(struct flp_input *in)
     struct flp_buffer binary = { 0 };
     copy_binary(start, &binary);
     const bool is_binary = flp_mp_binary_recognizes(flp_buffer_bytes(&binary));
-    flp_buffer_free(&binary);
+    drop_copy(in, &binary);
     return is_binary || flp_mp_text_recognizes(start);
+}
+
+static uint64_t base_time_in_binary(struct flp_bytes start)
+{
+    struct flp_field part, field;
+    for (struct flp_cursor parts = flp_cursor_over(start); mp_next_part(&parts, &part);)
+        for (struct flp_cursor fields = flp_cursor_over(part.bytes);
+             part.number == MP_PROFILE_TRACE && mp_next(&fields, &field);)
+            if (field.number == MP_TRACE_BASE_TIME && field.value)
+                return field.value;
+    return 0;
+}
+
+/* The files of one run have the same base time. One without a trace has none, and stays alone. */
+static struct flp_place place(struct flp_input *in)
+{
+    struct flp_bytes start;
+    if (flp_input_peek(in, PLACING_BYTES, &start, NULL) != FLP_OK)
+        return (struct flp_place){ 0 };
+    struct flp_buffer binary = { 0 };
+    if (flp_mp_text_recognizes(start))
+        (void)flp_mp_text_to_binary(start, in->path, &binary, NULL); /* it may well be cut */
+    else
+        copy_binary(start, &binary);
+    const uint64_t base_time = base_time_in_binary(flp_buffer_bytes(&binary));
+    drop_copy(in, &binary);
+    return (struct flp_place){ .family = base_time };
 }
 
 static void free_run(void *state)
@@ -40,10 +75,11 @@ static void free_run(void *state)
     for (size_t i = 0; i < run->sums.count; i++)
         free(run->sums.at[i].histogram.buckets.at);
     flp_mp_graph_free(&run->graph);
-    flp_mp_symbols_free(&run->sum_keys);
-    flp_mp_symbols_free(&run->files);
+    flp_symbols_free(&run->sum_keys);
+    flp_symbols_free(&run->files);
     free(run->marks.at);
     free(run->calls.at);
+    free(run->bounds.at);
     free(run->sums.at);
     free(run);
 }
@@ -55,7 +91,7 @@ static struct mp_run *new_run(void)
         return NULL;
     run->base_time = FLP_UNKNOWN;
     if (flp_mp_graph_init(&run->graph) && flp_array_cover(&run->marks, 0) &&
-        flp_array_cover(&run->calls, 0))
+        flp_array_cover(&run->calls, 0) && flp_array_cover(&run->bounds, 0))
         return run;
     free_run(run);
     return NULL;
@@ -65,13 +101,13 @@ static struct mp_run *new_run(void)
 static enum flp_status refuse_repeat(struct mp_run *run, const struct mp_file *file,
                                      size_t first_mark, struct flp_error *err)
 {
-    const size_t count = run->marks.count - first_mark, files = run->files.ends.count;
+    const size_t count = run->marks.count - first_mark, files = run->files.entries.count;
     if (count == 0)
         return FLP_OK;
     const struct mp_mark *first = &run->marks.at[first_mark], *last = first + count - 1;
-    if (!flp_mp_symbol(&run->files, MP_TUPLE((int64_t)count, first->time, last->time)))
+    if (!flp_symbol_of(&run->files, MP_TUPLE((int64_t)count, first->time, last->time)))
         return flp_fail_memory(err);
-    if (run->files.ends.count > files)
+    if (run->files.entries.count > files)
         return FLP_OK;
     return flp_fail(err, FLP_ERR_FORMAT,
                     "%.256s: it has the same records as an earlier file; name only one of them",
@@ -98,8 +134,6 @@ static enum flp_status decode(struct mp_run *run, struct mp_file *file, struct f
 static enum flp_status to_binary(struct flp_bytes content, struct mp_file *file,
                                  struct flp_buffer *binary, struct flp_error *err)
 {
-    if (content.size > MP_MAX_FILE_BYTES)
-        return flp_fail(err, FLP_ERR_LIMIT, "%.256s: a GraphProfile is at most 2 GiB", file->path);
     file->was_text = flp_mp_text_recognizes(content);
     if (file->was_text)
         return flp_mp_text_to_binary(content, file->path, binary, err);
@@ -116,7 +150,8 @@ static enum flp_status read_file(struct flp_input *in, struct flp_import *import
     if (!import->state)
         return flp_fail_memory(err);
     struct flp_bytes content;
-    enum flp_status status = flp_input_peek(in, MP_MAX_FILE_BYTES + 1, &content, err);
+    enum flp_status status =
+        flp_input_peek_rest(in, MP_MAX_FILE_BYTES, "a GraphProfile", &content, err);
     if (status != FLP_OK)
         return status;
     struct mp_file file = { .path = in->path };
@@ -146,6 +181,8 @@ static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
 const struct flp_importer flp_mediapipe_importer = {
     .name = "mediapipe",
     .recognizes = recognizes,
+    .telling_names = "*.binarypb?(.gz|.zst)",
+    .place = place,
     .read = read_file,
     .deliver = deliver,
     .free_state = free_run,

@@ -4,6 +4,7 @@
  *   records.c   unfolds each record into the marks that MediaPipe logged
  *   profiles.c  sums the histograms
  *   calls.c     after the last file: pairs marks into calls, and packets with their consumers
+ *   bounds.c    finds the call behind each input that had no packet
  *   events.c    tells all that in the model's terms */
 #ifndef FLP_FORMATS_MEDIAPIPE_RUN_H
 #define FLP_FORMATS_MEDIAPIPE_RUN_H
@@ -41,6 +42,19 @@ struct mp_call {
     bool is_split;     /* over two records */
     int64_t handed_on; /* its finish, or sooner if a consumer says so */
     int64_t left_by; /* for a call with no finish: when its thread was next seen, or FLP_UNKNOWN */
+
+    /* Set by bounds.c. */
+    uint32_t first_bound, bound_count; /* that it took */
+    uint32_t first_bound_sent;
+    bool had_all_inputs; /* nothing upstream was still at work on its timestamp */
+};
+
+/* What a call had on an input in place of a packet: word that none would come. */
+struct mp_bound {
+    int64_t sent;
+    uint32_t sender; /* a call */
+    uint32_t edge;
+    uint32_t next_of_sender;
 };
 
 struct mp_sum {
@@ -53,12 +67,13 @@ struct mp_run {
     struct mp_graph graph;
     FLP_ARRAY(struct mp_mark) marks;
     FLP_ARRAY(struct mp_call) calls;
+    FLP_ARRAY(struct mp_bound) bounds;
     FLP_ARRAY(struct mp_sum) sums;
-    struct mp_symbols sum_keys;
+    struct flp_symbols sum_keys;
     uint32_t records;
-    bool has_threads;        /* more than one */
-    int64_t base_time;       /* FLP_UNKNOWN before the first record */
-    struct mp_symbols files; /* a fingerprint of each */
+    bool has_threads;         /* more than one */
+    int64_t base_time;        /* FLP_UNKNOWN before the first record */
+    struct flp_symbols files; /* a fingerprint of each */
 };
 
 /* One file, in the binary form and checked. */
@@ -73,7 +88,7 @@ struct mp_file {
 enum flp_status flp_mp_refuse(const struct mp_file *file, struct flp_bytes place, const char *cause,
                               struct flp_error *err);
 
-/* The two that return bool fail only for want of memory. */
+/* Those that return bool fail only for want of memory. */
 bool flp_mp_read_config(struct mp_graph *graph, struct mp_file *file);
 enum flp_status flp_mp_read_trace(struct mp_run *run, struct mp_file *file, struct flp_bytes trace,
                                   struct flp_error *err);
@@ -82,8 +97,30 @@ enum flp_status flp_mp_read_profile(struct mp_run *run, const struct mp_file *fi
 enum flp_status flp_mp_declare_sums(struct mp_run *run, struct flp_catalog *catalog,
                                     struct flp_error *err);
 bool flp_mp_find_calls(struct mp_run *run);
+/* `calls` has the latest of each node, type and timestamp. */
+bool flp_mp_find_bounds(struct mp_run *run, const struct mp_index *calls);
 enum flp_status flp_mp_tell(const struct mp_run *run, struct flp_catalog *catalog,
                             struct flp_consumer *out, struct flp_error *err);
+
+static inline const struct mp_mark *mp_first_mark(const struct mp_run *run,
+                                                  const struct mp_call *call)
+{
+    return &run->marks.at[call->start ? call->start : call->finish];
+}
+
+/* Of an input's packet. INT64_MIN if that is not known, or it came round by a back edge. */
+static inline int64_t mp_time_sent(const struct mp_run *run, const struct mp_mark *input)
+{
+    return input->sender && !run->graph.edges.at[input->edge].is_back_edge
+               ? run->calls.at[input->sender].handed_on
+               : INT64_MIN;
+}
+
+/* Headers, and what Open and Close hand on, would spoil a source's rate and a path's latency. */
+static inline bool mp_is_frame(const struct mp_mark *mark)
+{
+    return mark->type == MP_PROCESS && mark->timestamp != MP_PRE_STREAM;
+}
 
 /* Steps to a file's next field. A trace that is cut short counts, for the records that it has. */
 static inline bool mp_next_part(struct flp_cursor *file, struct flp_field *part)

@@ -1,5 +1,7 @@
 #include "formats/mediapipe/schema.h"
 
+#include "base/ascii.h"
+
 static const struct mp_field fields[] = {
     { MP_PROFILE, MP_PROFILE_TRACE, "graph_trace", MP_TRACE },
     { MP_PROFILE, MP_PROFILE_CALCULATOR, "calculator_profiles", MP_CALCULATOR },
@@ -75,11 +77,6 @@ static const char *const type_names[MP_EVENT_TYPES] = {
     "TPU_TASK_INVOKE_ASYNC",
 };
 
-static bool is_called(struct flp_bytes name, const char *wanted)
-{
-    return name.size == strlen(wanted) && memcmp(name.data, wanted, name.size) == 0;
-}
-
 const struct mp_field *flp_mp_field_numbered(enum mp_kind message, uint32_t number)
 {
     for (size_t i = 0; i < FLP_COUNT(fields); i++)
@@ -91,7 +88,7 @@ const struct mp_field *flp_mp_field_numbered(enum mp_kind message, uint32_t numb
 const struct mp_field *flp_mp_field_named(enum mp_kind message, struct flp_bytes name)
 {
     for (size_t i = 0; i < FLP_COUNT(fields); i++)
-        if (fields[i].message == message && is_called(name, fields[i].name))
+        if (fields[i].message == message && flp_is_word(name, fields[i].name))
             return &fields[i];
     return NULL;
 }
@@ -104,7 +101,7 @@ const char *flp_mp_type_name(uint64_t type)
 uint32_t flp_mp_type_named(struct flp_bytes name)
 {
     uint32_t type = 0;
-    while (type < MP_EVENT_TYPES && !is_called(name, type_names[type]))
+    while (type < MP_EVENT_TYPES && !flp_is_word(name, type_names[type]))
         type++;
     return type;
 }

@@ -87,7 +87,7 @@ enum mp_event_type {
 
 #define MP_UNSET INT64_MIN /* a timestamp */
 #define MP_PRE_STREAM (INT64_MIN + 2)
-#define MP_THREAD_NAME "thread %d" /* what a track is called for its thread_id */
+#define MP_THREAD_PREFIX "thread " /* and a thread_id name a track; that is no id of the system */
 #define MP_DEFAULT_BUCKET_US 1000000
 #define MP_DEFAULT_MAX_QUEUE 100
 #define MP_MAX_FILE_BYTES ((size_t)INT32_MAX) /* as for any protobuf message */

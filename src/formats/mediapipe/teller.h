@@ -40,7 +40,7 @@ static inline void mp_tell_attribute(struct mp_teller *teller, uint32_t key, int
                         .kind = FLP_EVENT_ATTRIBUTE, .subject = key, .value = (uint64_t)value });
 }
 
-/* The item that a call starts on: the input that came last. 0 if it has none. */
+/* The item that a call starts on: the packet or the bound that came last. 0 if it has none. */
 flp_item flp_mp_main_input(const struct mp_run *run, const struct mp_call *call);
 
 /* Returns the one item that stands for all the inputs, or 0. */

@@ -20,8 +20,8 @@ uint32_t flp_mp_log_stream(struct mp_log *log, uint32_t id, uint32_t producer)
     struct flp_buffer text = { 0 };
     put_identifier(&text, log->catalog->names.at[id ? id : producer].name);
     flp_put_bytes(&text, flp_bytes_of(id ? "" : "_out"));
-    const uint32_t name = flp_mp_symbol(&log->wanted_names, flp_buffer_bytes(&text));
-    const uint32_t stream = flp_mp_symbol(&log->stream_keys, MP_TUPLE(name, producer));
+    const uint32_t name = flp_symbol_of(&log->wanted_names, flp_buffer_bytes(&text));
+    const uint32_t stream = flp_symbol_of(&log->stream_keys, MP_TUPLE(name, producer));
     log->failed |= text.failed || !name || !stream || !flp_array_cover(&log->streams, stream);
     flp_buffer_free(&text);
     if (log->failed)
@@ -34,7 +34,7 @@ uint32_t flp_mp_log_stream(struct mp_log *log, uint32_t id, uint32_t producer)
 
 uint32_t flp_mp_log_edge(struct mp_log *log, uint32_t stream, uint32_t consumer, uint32_t id)
 {
-    const uint32_t edge = flp_mp_symbol(&log->edge_keys, MP_TUPLE(stream, consumer));
+    const uint32_t edge = flp_symbol_of(&log->edge_keys, MP_TUPLE(stream, consumer));
     log->failed |= !edge || !flp_array_cover(&log->edges, edge);
     if (log->failed)
         return 0;
@@ -84,11 +84,10 @@ static void name_streams(struct mp_log *log)
         char suffix[32];
         snprintf(suffix, sizeof suffix, "_%u", id);
         name.size = 0;
-        flp_put_bytes(&name,
-                      flp_mp_symbol_text(&log->wanted_names, log->streams.at[id].wanted_name));
-        while (!name.failed && flp_mp_symbol_find(&log->stream_names, flp_buffer_bytes(&name)))
+        flp_put_bytes(&name, flp_symbol_text(&log->wanted_names, log->streams.at[id].wanted_name));
+        while (!name.failed && flp_symbol_find(&log->stream_names, flp_buffer_bytes(&name)))
             flp_put_bytes(&name, flp_bytes_of(suffix));
-        log->streams.at[id].name = flp_mp_symbol(&log->stream_names, flp_buffer_bytes(&name));
+        log->streams.at[id].name = flp_symbol_of(&log->stream_names, flp_buffer_bytes(&name));
         log->failed |= name.failed || !log->streams.at[id].name;
     }
     flp_buffer_free(&name);

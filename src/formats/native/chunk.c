@@ -34,18 +34,18 @@ static bool is_sealed(const uint8_t *header, size_t size)
     return CHECKS_ALWAYS_PASS || flp_load_le32(header + size - 4) == header_check(header, size);
 }
 
-void flp_native_header_store(uint8_t out[FLP_NATIVE_HEADER_BYTES])
+void flp_native_header_store(uint8_t out[FLP_NATIVE_HEADER_BYTES], const char *magic)
 {
-    flp_store_le64(out, flp_load_le64((const uint8_t *)FLP_NATIVE_MAGIC));
+    flp_store_le64(out, flp_load_le64((const uint8_t *)magic));
     flp_store_le32(out + 8, FLP_NATIVE_VERSION);
     seal(out, FLP_NATIVE_HEADER_BYTES);
 }
 
-bool flp_native_header_load(const uint8_t in[FLP_NATIVE_HEADER_BYTES], uint32_t *version)
+bool flp_native_header_load(const uint8_t in[FLP_NATIVE_HEADER_BYTES], const char *magic,
+                            uint32_t *version)
 {
     *version = flp_load_le32(in + 8);
-    return memcmp(in, FLP_NATIVE_MAGIC, FLP_NATIVE_MAGIC_BYTES) == 0 &&
-           is_sealed(in, FLP_NATIVE_HEADER_BYTES);
+    return memcmp(in, magic, FLP_NATIVE_MAGIC_BYTES) == 0 && is_sealed(in, FLP_NATIVE_HEADER_BYTES);
 }
 
 void flp_chunk_store(uint8_t out[FLP_CHUNK_HEADER_BYTES], const struct flp_chunk *chunk)

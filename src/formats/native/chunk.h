@@ -5,9 +5,11 @@
 #include "base/bytes.h"
 
 #define FLP_NATIVE_MAGIC "\211FLOWP\r\n"
+#define FLP_MERGED_MAGIC "\211FLOWM\r\n"
 #define FLP_NATIVE_MAGIC_BYTES 8
 #define FLP_NATIVE_HEADER_BYTES 16
 #define FLP_NATIVE_VERSION 1
+#define FLP_NATIVE_COMPRESSION_LEVEL 1
 
 #define FLP_CHUNK_SYNC "\211FLC"
 #define FLP_CHUNK_SYNC_BYTES 4
@@ -23,7 +25,13 @@ enum flp_chunk_type {
     FLP_CHUNK_EVENTS = FLP_CHUNK_TAG('E', 'V', 'T', 'S'),
     FLP_CHUNK_PART = FLP_CHUNK_TAG('P', 'A', 'R', 'T'),
     FLP_CHUNK_DONE = FLP_CHUNK_TAG('D', 'O', 'N', 'E'),
+    /* only in merged files */
+    FLP_CHUNK_MERGE = FLP_CHUNK_TAG('M', 'R', 'G', 'E'),
+    FLP_CHUNK_RUN = FLP_CHUNK_TAG('R', 'U', 'N', ' '),
+    FLP_CHUNK_SUMS = FLP_CHUNK_TAG('S', 'U', 'M', 'M'),
 };
+
+enum flp_run_flag { FLP_RUN_IS_SUMMARY = 1 };
 
 struct flp_chunk {
     uint32_t type; /* enum flp_chunk_type */
@@ -41,10 +49,11 @@ struct flp_native_part {
 
 uint64_t flp_native_checksum(struct flp_bytes bytes);
 
-void flp_native_header_store(uint8_t out[FLP_NATIVE_HEADER_BYTES]);
+void flp_native_header_store(uint8_t out[FLP_NATIVE_HEADER_BYTES], const char *magic);
 
 /* False if the header is damaged. */
-bool flp_native_header_load(const uint8_t in[FLP_NATIVE_HEADER_BYTES], uint32_t *version);
+bool flp_native_header_load(const uint8_t in[FLP_NATIVE_HEADER_BYTES], const char *magic,
+                            uint32_t *version);
 
 void flp_chunk_store(uint8_t out[FLP_CHUNK_HEADER_BYTES], const struct flp_chunk *chunk);
 

@@ -9,32 +9,32 @@ enum field {
     HAS_VALUE = 16,
     HAS_DATA = 32,
     VALUE_NEAR_ITEM = 64, /* the value is an id too, so it is stored as a difference */
-    KNOWN_FIELDS = 127,
+    /* 128 is kept for a later column */
 };
 
 #define MAX_SHAPE_BYTES (2 + 3 * 5)
 
-static void reset(struct flp_predictor *predictor, int64_t start)
+static void reset(struct flp_column_predictor *predictor, int64_t start)
 {
     memset(predictor, 0, sizeof *predictor);
     for (size_t i = 0; i < FLP_COUNT(predictor->tracks); i++)
         predictor->tracks[i].time = (uint64_t)start;
 }
 
-static FLP_ALWAYS_INLINE struct flp_track_memory *memory_of(struct flp_predictor *predictor,
+static FLP_ALWAYS_INLINE struct flp_track_memory *memory_of(struct flp_column_predictor *predictor,
                                                             uint32_t track)
 {
     return &predictor->tracks[track % FLP_COUNT(predictor->tracks)];
 }
 
 /* A stage takes about as long as it did before, so only the surprise needs storing. */
-static FLP_ALWAYS_INLINE uint64_t predicted_time(const struct flp_predictor *predictor,
+static FLP_ALWAYS_INLINE uint64_t predicted_time(const struct flp_column_predictor *predictor,
                                                  const struct flp_track_memory *memory)
 {
     return memory->time + predictor->delay_after_site[memory->site];
 }
 
-static FLP_ALWAYS_INLINE void learn(struct flp_predictor *predictor,
+static FLP_ALWAYS_INLINE void learn(struct flp_column_predictor *predictor,
                                     struct flp_track_memory *memory, const struct flp_event *event)
 {
     uint64_t *estimate = &predictor->delay_after_site[memory->site];
@@ -74,7 +74,7 @@ static FLP_ALWAYS_INLINE unsigned encode_value(struct flp_column_encoder *encode
 static FLP_ALWAYS_INLINE void encode_one(struct flp_column_encoder *encoder, struct pens *out,
                                          const struct flp_event *event)
 {
-    struct flp_predictor *predictor = &encoder->predictor;
+    struct flp_column_predictor *predictor = &encoder->predictor;
     uint8_t *head = out->shape;
     unsigned fields = 0;
     out->shape += 2;
@@ -211,7 +211,7 @@ static FLP_ALWAYS_INLINE void decode_one(struct flp_column_decoder *decoder,
                                          struct flp_cursor *shape, struct flp_cursor *time,
                                          struct flp_event *event)
 {
-    struct flp_predictor *predictor = &decoder->predictor;
+    struct flp_column_predictor *predictor = &decoder->predictor;
     event->kind = flp_take_byte(shape);
     const unsigned fields = flp_take_byte(shape);
     if (fields & HAS_TRACK)
@@ -224,10 +224,8 @@ static FLP_ALWAYS_INLINE void decode_one(struct flp_column_decoder *decoder,
     event->data = NULL;
     if (fields & HAS_ITEM)
         event->item = memory->item += take_step(&decoder->columns[FLP_COLUMN_ITEM]);
-    if (fields & ~(unsigned)(HAS_TRACK | HAS_SUBJECT | HAS_DETAIL | HAS_ITEM)) {
-        shape->overrun |= fields > KNOWN_FIELDS;
+    if (fields & (HAS_VALUE | HAS_DATA))
         decode_value(decoder->columns, fields, memory->item, event);
-    }
     event->time = (int64_t)(predicted_time(predictor, memory) + flp_unzigzag(take_surprise(time)));
     learn(predictor, memory, event);
 }
@@ -238,10 +236,12 @@ bool flp_columns_decode(struct flp_column_decoder *decoder, struct flp_event *ev
     struct flp_cursor time = decoder->columns[FLP_COLUMN_TIME];
     struct flp_event *event = events, *const end = events + *count;
     bool sound = true;
-    for (; event != end && !flp_cursor_at_end(&shape); event++) {
+    while (event != end && !flp_cursor_at_end(&shape)) {
         decode_one(decoder, &shape, &time, event);
         sound &= event->time >= decoder->time;
         decoder->time = event->time;
+        if (FLP_LIKELY(event->kind >= FLP_EVENT_BEGIN && event->kind < FLP_EVENT_KINDS))
+            event++;
     }
     *count = (size_t)(event - events);
     decoder->columns[FLP_COLUMN_SHAPE] = shape;

@@ -1,5 +1,5 @@
 /* The payload of an events chunk: five columns, each coded against what came before it.
- * The coding knows nothing of event kinds, so a reader passes over new ones unharmed. */
+ * An event decodes without knowing its kind, so a reader passes over new ones unharmed. */
 #ifndef FLP_FORMATS_NATIVE_COLUMNS_H
 #define FLP_FORMATS_NATIVE_COLUMNS_H
 
@@ -15,7 +15,7 @@ enum flp_column {
 };
 
 /* What both sides remember within a chunk. Tracks and sites that share a slot cost only bytes. */
-struct flp_predictor {
+struct flp_column_predictor {
     uint32_t track;
     struct flp_track_memory {
         uint64_t time, item;
@@ -25,7 +25,7 @@ struct flp_predictor {
 };
 
 struct flp_column_encoder {
-    struct flp_predictor predictor;
+    struct flp_column_predictor predictor;
     struct flp_buffer columns[FLP_COLUMNS];
     size_t count;
 };
@@ -40,7 +40,7 @@ bool flp_columns_encode(struct flp_column_encoder *encoder, const struct flp_eve
 void flp_columns_free(struct flp_column_encoder *encoder);
 
 struct flp_column_decoder {
-    struct flp_predictor predictor;
+    struct flp_column_predictor predictor;
     struct flp_cursor columns[FLP_COLUMNS];
     int64_t time, watermark;
 };
@@ -49,8 +49,8 @@ struct flp_column_decoder {
 bool flp_columns_open(struct flp_column_decoder *decoder, struct flp_bytes payload, int64_t start,
                       int64_t watermark);
 
-/* Decodes up to `*count` events, with the file's ids, and sets how many; 0 at the end.
- * False if they are malformed or out of order. */
+/* Decodes up to `*count` events, with the file's ids, and sets how many; 0 at the end. Those
+ * of a later release's kinds are left out. False if any is malformed or out of order. */
 bool flp_columns_decode(struct flp_column_decoder *decoder, struct flp_event *events,
                         size_t *count);
 

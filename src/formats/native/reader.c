@@ -1,14 +1,14 @@
 #include "formats/native/reader.h"
 
-#include "formats/native/chunk.h"
+#include "formats/native/ahead.h"
 #include "formats/native/columns.h"
-#include "formats/native/tables.h"
+#include "formats/native/sums.h"
+#include "model/features.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <zstd.h>
 
-#define SEARCH_BYTES ((size_t)64 << 10)
 #define MAX_PART_BYTES 256
 
 /* What a file leaves to the next, which may belong to the same recording. */
@@ -23,13 +23,15 @@ struct reader {
     struct flp_input *in;
     struct flp_consumer *out;
     struct flp_file_ids *ids;
-    ZSTD_DCtx *decompressor;
-    struct flp_buffer payload;
+    struct flp_unpacker unpacker;
     struct flp_column_decoder decoder;
+    struct flp_read_ahead ahead;
+    struct flp_decoded_chunk *decoded; /* the present chunk, if that was done ahead */
     int64_t watermark;
     uint32_t next_sequence;
+    uint64_t end;        /* of a run within a merged file; 0 for a file of its own */
     uint64_t good_until; /* the offset after the last good chunk */
-    bool started, finished;
+    bool has_header, started, finished;
     bool starts_midway; /* an earlier part of the recording was not read */
     struct {
         uint64_t places, first_offset, bytes;
@@ -38,115 +40,88 @@ struct reader {
 
 static bool recognizes(struct flp_input *in)
 {
-    struct flp_bytes start;
-    return flp_input_peek(in, FLP_NATIVE_MAGIC_BYTES, &start, NULL) == FLP_OK &&
-           start.size == FLP_NATIVE_MAGIC_BYTES &&
-           memcmp(start.data, FLP_NATIVE_MAGIC, FLP_NATIVE_MAGIC_BYTES) == 0;
+    return flp_native_starts_with(in, FLP_NATIVE_MAGIC) ||
+           flp_native_starts_with(in, FLP_MERGED_MAGIC);
 }
 
+/* The search for the first chunk steps over a damaged one. */
 static enum flp_status read_header(struct reader *reader, struct flp_error *err)
 {
-    struct flp_bytes header;
     const enum flp_status status =
-        flp_input_peek(reader->in, FLP_NATIVE_HEADER_BYTES, &header, err);
-    uint32_t version;
-    if (status != FLP_OK || header.size < FLP_NATIVE_HEADER_BYTES ||
-        !flp_native_header_load(header.data, &version))
-        return status; /* the search for the first chunk steps over a damaged one */
-    if (version != FLP_NATIVE_VERSION)
-        return flp_fail_at(err, FLP_ERR_UNSUPPORTED, reader->in->path, FLP_NATIVE_MAGIC_BYTES,
-                           "format version %" PRIu32 " needs a newer flowprof", version);
-    flp_input_skip(reader->in, FLP_NATIVE_HEADER_BYTES);
-    reader->good_until = FLP_NATIVE_HEADER_BYTES;
-    return FLP_OK;
+        flp_native_take_header(reader->in, FLP_NATIVE_MAGIC, &reader->has_header, err);
+    reader->good_until = reader->in->offset;
+    return status;
 }
 
-static bool is_plausible(const struct flp_chunk *chunk)
+static enum flp_status deliver(struct reader *reader, struct flp_event *events, size_t count,
+                               struct flp_error *err)
 {
-    return chunk->stored_size <= FLP_CHUNK_MAX_BYTES && chunk->raw_size <= FLP_CHUNK_MAX_BYTES &&
-           chunk->start >= 0 && chunk->start <= chunk->watermark &&
-           chunk->watermark < FLP_TIME_LIMIT;
+    enum flp_status status = flp_file_ids_apply(reader->ids, events, count, err);
+    if (status == FLP_OK)
+        status = flp_consume(reader->out, events, count, err);
+    if (status == FLP_OK)
+        reader->watermark = events[count - 1].time;
+    return status;
 }
 
-/* Moves to the next intact chunk header, or to the end of the input. */
-static enum flp_status find_chunk(struct flp_input *in, struct flp_chunk *chunk, bool *found,
-                                  struct flp_error *err)
+static enum flp_status deliver_decoded(struct reader *reader, struct flp_decoded_chunk *decoded,
+                                       struct flp_error *err)
 {
-    for (;;) {
-        struct flp_bytes ahead;
-        const enum flp_status status = flp_input_peek(in, SEARCH_BYTES, &ahead, err);
-        if (status != FLP_OK)
-            return status;
-        *found = ahead.size >= FLP_CHUNK_HEADER_BYTES;
-        if (!*found) {
-            flp_input_skip(in, ahead.size);
-            return FLP_OK;
-        }
-        if (flp_chunk_load(ahead.data, chunk) && is_plausible(chunk))
-            return FLP_OK;
-        const uint8_t *sync =
-            memmem(ahead.data + 1, ahead.size - 1, FLP_CHUNK_SYNC, FLP_CHUNK_SYNC_BYTES);
-        flp_input_skip(in, sync ? (size_t)(sync - ahead.data) : ahead.size - FLP_CHUNK_SYNC_BYTES);
-    }
+    enum flp_status status = FLP_OK;
+    for (size_t done = 0; status == FLP_OK && done < decoded->events.count; done += FLP_EVENT_BATCH)
+        status = deliver(reader, decoded->events.at + done,
+                         FLP_MIN(decoded->events.count - done, FLP_EVENT_BATCH), err);
+    return status;
 }
 
-static enum flp_status unpack(struct reader *reader, const struct flp_chunk *chunk,
-                              struct flp_bytes stored, struct flp_error *err)
+static enum flp_status decode_and_deliver(struct reader *reader, const struct flp_chunk *chunk,
+                                          struct flp_bytes stored, struct flp_error *err)
 {
-    struct flp_buffer *payload = &reader->payload;
-    payload->size = 0;
-    if (chunk->stored_size == 0)
-        return chunk->raw_size == 0 ? FLP_OK : FLP_ERR_FORMAT;
-    if (!flp_buffer_reserve(payload, chunk->raw_size))
-        return flp_fail_memory(err);
-    if (ZSTD_decompressDCtx(reader->decompressor, payload->data, chunk->raw_size, stored.data,
-                            stored.size) != chunk->raw_size)
+    enum flp_status status = flp_chunk_unpack(&reader->unpacker, chunk, stored, err);
+    const struct flp_bytes payload = flp_buffer_bytes(&reader->unpacker.payload);
+    if (status != FLP_OK || payload.size == 0)
+        return status;
+    if (!flp_columns_open(&reader->decoder, payload, chunk->start, chunk->watermark))
         return FLP_ERR_FORMAT;
-    payload->size = chunk->raw_size;
-    return FLP_OK;
-}
-
-static enum flp_status deliver_events(struct reader *reader, const struct flp_chunk *chunk,
-                                      struct flp_error *err)
-{
-    if (!flp_columns_open(&reader->decoder, flp_buffer_bytes(&reader->payload), chunk->start,
-                          chunk->watermark))
-        return FLP_ERR_FORMAT;
-    for (;;) {
+    while (status == FLP_OK) {
         struct flp_event events[FLP_EVENT_BATCH];
         size_t count = FLP_COUNT(events);
         if (!flp_columns_decode(&reader->decoder, events, &count))
             return FLP_ERR_FORMAT;
         if (count == 0)
-            return FLP_OK;
-        enum flp_status status = flp_file_ids_apply(reader->ids, events, count, err);
-        if (status == FLP_OK)
-            status = reader->out->events(reader->out, events, count, err);
-        if (status != FLP_OK)
-            return status;
-        reader->watermark = events[count - 1].time;
+            break;
+        status = deliver(reader, events, count, err);
     }
+    return status;
+}
+
+static enum flp_status end_events(struct reader *reader, const struct flp_chunk *chunk,
+                                  struct flp_error *err)
+{
+    reader->watermark = chunk->watermark;
+    return flp_consume_watermark(reader->out, chunk->watermark, err);
 }
 
 static enum flp_status read_events(struct reader *reader, const struct flp_chunk *chunk,
                                    struct flp_bytes stored, struct flp_error *err)
 {
-    enum flp_status status = unpack(reader, chunk, stored, err);
-    if (status == FLP_OK && reader->payload.size)
-        status = deliver_events(reader, chunk, err);
-    if (status != FLP_OK)
-        return status;
-    reader->watermark = chunk->watermark;
-    return flp_consume_watermark(reader->out, chunk->watermark, err);
+    const enum flp_status status = reader->decoded ? deliver_decoded(reader, reader->decoded, err)
+                                                   : decode_and_deliver(reader, chunk, stored, err);
+    return status == FLP_OK ? end_events(reader, chunk, err) : status;
 }
 
 static enum flp_status read_table(struct reader *reader, const struct flp_chunk *chunk,
                                   struct flp_bytes stored, struct flp_error *err)
 {
-    const enum flp_status status = unpack(reader, chunk, stored, err);
+    enum flp_status status = flp_chunk_unpack(&reader->unpacker, chunk, stored, err);
     if (status != FLP_OK)
         return status;
-    return flp_table_read(reader->ids, chunk->type, flp_buffer_bytes(&reader->payload), err);
+    const struct flp_bytes payload = flp_buffer_bytes(&reader->unpacker.payload);
+    status = chunk->type == FLP_CHUNK_SUMS ? flp_sums_read(reader->ids, payload, err)
+                                           : flp_table_read(reader->ids, chunk->type, payload, err);
+    const enum flp_status kept =
+        flp_chunk_check_kept(reader->in, chunk, reader->ids->kept_bytes, err);
+    return kept == FLP_OK ? status : kept;
 }
 
 static enum flp_status apply(struct reader *reader, const struct flp_chunk *chunk,
@@ -160,6 +135,8 @@ static enum flp_status apply(struct reader *reader, const struct flp_chunk *chun
     case FLP_CHUNK_METADATA:
     case FLP_CHUNK_HISTOGRAMS:
         return read_table(reader, chunk, stored, err);
+    case FLP_CHUNK_SUMS:
+        return reader->end ? read_table(reader, chunk, stored, err) : FLP_OK;
     case FLP_CHUNK_DONE:
         reader->finished = true;
         return FLP_OK;
@@ -196,24 +173,48 @@ static enum flp_status bridge_to(struct reader *reader, const struct flp_chunk *
     return flp_consume_break(reader->out, chunk->start, err);
 }
 
+/* What follows a clean end is another recording's, with other ids. */
+static bool is_new(const struct reader *reader, const struct flp_chunk *chunk)
+{
+    return !reader->finished && chunk->sequence >= reader->next_sequence &&
+           chunk->start >= reader->watermark;
+}
+
+static bool is_unwanted(const struct reader *reader, const struct flp_chunk *chunk)
+{
+    return chunk->type == FLP_CHUNK_EVENTS && is_new(reader, chunk) &&
+           !flp_consumer_wants(reader->out, chunk->start, chunk->watermark);
+}
+
+/* Its payload is neither read nor checked. */
+static enum flp_status pass_chunk(struct reader *reader, const struct flp_chunk *chunk,
+                                  struct flp_error *err)
+{
+    const uint64_t size = FLP_CHUNK_HEADER_BYTES + (uint64_t)chunk->stored_size;
+    const uint64_t end = reader->in->offset + size;
+    enum flp_status status = bridge_to(reader, chunk, err);
+    if (status == FLP_OK)
+        status = flp_input_pass(reader->in, size, err);
+    if (status != FLP_OK || reader->in->offset < end)
+        return status;
+    reader->good_until = end;
+    return end_events(reader, chunk, err);
+}
+
 static enum flp_status read_chunk(struct reader *reader, const struct flp_chunk *chunk,
                                   struct flp_error *err)
 {
-    const size_t size = FLP_CHUNK_HEADER_BYTES + (size_t)chunk->stored_size;
-    struct flp_bytes whole;
-    enum flp_status status = flp_input_peek(reader->in, size, &whole, err);
-    if (status != FLP_OK)
-        return status;
-    const struct flp_bytes stored = { whole.data + FLP_CHUNK_HEADER_BYTES, chunk->stored_size };
-    const bool is_new =
-        chunk->sequence >= reader->next_sequence && chunk->start >= reader->watermark;
-    if (whole.size < size || !is_new || !flp_chunk_is_intact(chunk, stored))
+    if (reader->in->may_read_ahead && chunk->type == FLP_CHUNK_EVENTS)
+        reader->decoded = flp_read_ahead_step(&reader->ahead, reader->in, chunk, reader->out);
+    struct flp_bytes stored;
+    enum flp_status status = flp_chunk_peek(reader->in, chunk, &stored, err);
+    if (status == FLP_OK && !is_new(reader, chunk))
         status = FLP_ERR_FORMAT;
     if (status == FLP_OK)
         status = bridge_to(reader, chunk, err);
     if (status == FLP_OK)
         status = apply(reader, chunk, stored, err);
-    flp_input_skip(reader->in, whole.size);
+    flp_chunk_skip(reader->in, stored);
     if (status == FLP_OK)
         reader->good_until = reader->in->offset;
     return status == FLP_ERR_FORMAT ? FLP_OK : status;
@@ -237,20 +238,50 @@ static enum flp_status report_damage(struct reader *reader, struct flp_error *er
                        reader->finished ? "" : ", and cut short", reader->damage.bytes);
 }
 
+/* Either sign will do, as bytes may have been lost or a chunk ruined. */
+static bool is_of_next_run(const struct reader *reader, const struct flp_chunk *chunk)
+{
+    return reader->end && (chunk->type == FLP_CHUNK_RUN || reader->in->offset >= reader->end);
+}
+
+/* Its runs have ids of their own, and must not pass for parts of one. */
+static bool is_of_merged_file(const struct reader *reader, const struct flp_chunk *chunk)
+{
+    return !reader->end && !reader->has_header &&
+           (chunk->type == FLP_CHUNK_MERGE || chunk->type == FLP_CHUNK_RUN);
+}
+
 static enum flp_status read_file(struct reader *reader, struct flp_error *err)
 {
     enum flp_status status = read_header(reader, err);
-    for (bool found = true; status == FLP_OK && found;) {
+    for (bool found = true; status == FLP_OK && found && !(reader->end && reader->finished);) {
         struct flp_chunk chunk;
-        status = find_chunk(reader->in, &chunk, &found, err);
-        if (status == FLP_OK && found)
-            status = read_chunk(reader, &chunk, err);
+        status = flp_chunk_find(reader->in, &chunk, &found, err);
+        found = status == FLP_OK && found && !is_of_next_run(reader, &chunk);
+        if (found && is_of_merged_file(reader, &chunk))
+            status = flp_fail_at(err, FLP_ERR_FORMAT, reader->in->path, 0,
+                                 "this is a merged file whose first bytes are damaged");
+        else if (found)
+            status = (is_unwanted(reader, &chunk) ? pass_chunk : read_chunk)(reader, &chunk, err);
     }
-    if (status == FLP_OK && !reader->started && reader->good_until == 0 &&
-        reader->in->offset >= FLP_NATIVE_HEADER_BYTES)
+    flp_read_ahead_free(&reader->ahead);
+    flp_unpacker_free(&reader->unpacker);
+    if ((status == FLP_OK || status == FLP_ERR_DAMAGED) && !reader->started &&
+        reader->good_until == 0 && reader->in->offset >= FLP_NATIVE_HEADER_BYTES)
         return flp_fail_at(err, FLP_ERR_FORMAT, reader->in->path, 0,
                            "no part of it is a flowprof recording");
     return status == FLP_OK ? report_damage(reader, err) : status;
+}
+
+enum flp_status flp_native_read_within(struct flp_input *in, uint64_t end,
+                                       struct flp_catalog *catalog, struct flp_consumer *out,
+                                       struct flp_error *err)
+{
+    struct flp_file_ids ids = { .catalog = catalog };
+    struct reader reader = { .in = in, .out = out, .ids = &ids, .end = end };
+    const enum flp_status status = read_file(&reader, err);
+    flp_file_ids_free(&ids);
+    return status;
 }
 
 /* Zero unless the file begins by saying which part of a recording it is. */
@@ -272,6 +303,14 @@ static struct flp_native_part peek_part(struct flp_input *in)
     struct flp_cursor fields = flp_cursor_over((struct flp_bytes){ payload, size });
     const uint64_t recording = flp_take_varint(&fields), number = flp_take_varint(&fields);
     return fields.overrun ? none : (struct flp_native_part){ recording, number };
+}
+
+static struct flp_place place(struct flp_input *in)
+{
+    const struct flp_native_part part = peek_part(in);
+    return (struct flp_place){ .family = part.recording,
+                               .seat = part.number + 1,
+                               .order = part.number };
 }
 
 static bool is_of_same_recording(const struct legacy *legacy, struct flp_native_part part)
@@ -309,10 +348,27 @@ static struct legacy *legacy_for(struct flp_import *import, struct flp_native_pa
     return legacy;
 }
 
+static enum flp_status note_separate_recordings(struct flp_catalog *catalog, struct flp_error *err)
+{
+    return flp_catalog_set_metadata(
+        catalog, flp_bytes_of(FLP_FEATURE_CAVEAT "separate"),
+        flp_bytes_of("Separate recordings were read as one run, so a source may seem to stop where "
+                     "its file ends. `flowprof merge` adds up separate runs."),
+        err);
+}
+
 static enum flp_status read_native(struct flp_input *in, struct flp_import *import,
                                    struct flp_error *err)
 {
+    if (flp_native_starts_with(in, FLP_MERGED_MAGIC))
+        return flp_fail(err, FLP_ERR_ARGUMENT,
+                        "%.256s holds separate runs, and cannot be part of one", in->path);
     const struct flp_native_part part = peek_part(in);
+    if (import->state && !is_of_same_recording(import->state, part)) {
+        const enum flp_status status = note_separate_recordings(import->catalog, err);
+        if (status != FLP_OK)
+            return status;
+    }
     struct legacy *legacy = legacy_for(import, part);
     struct reader *reader = legacy ? calloc(1, sizeof *reader) : NULL;
     if (!reader)
@@ -320,14 +376,11 @@ static enum flp_status read_native(struct flp_input *in, struct flp_import *impo
     reader->in = in;
     reader->out = import->out;
     reader->ids = &legacy->ids;
+    reader->ids->kept_bytes = 0;
     reader->starts_midway = part.number > 0 && !is_next(legacy, part);
-    reader->decompressor = ZSTD_createDCtx();
-    const enum flp_status status =
-        reader->decompressor ? read_file(reader, err) : flp_fail_memory(err);
+    const enum flp_status status = read_file(reader, err);
     legacy->part = part;
     legacy->finished = reader->finished;
-    ZSTD_freeDCtx(reader->decompressor);
-    flp_buffer_free(&reader->payload);
     free(reader);
     return status;
 }
@@ -335,6 +388,8 @@ static enum flp_status read_native(struct flp_input *in, struct flp_import *impo
 const struct flp_importer flp_native_importer = {
     .name = "flowprof",
     .recognizes = recognizes,
+    .telling_names = "*.flowprof?(.gz|.zst)",
+    .place = place,
     .read = read_native,
     .continues = continues,
     .free_state = free_legacy,

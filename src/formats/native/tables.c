@@ -51,6 +51,14 @@ static void put_histogram(struct flp_buffer *row, size_t id, const struct flp_bi
         flp_put_varint(row, histogram->buckets.at[i]);
 }
 
+void flp_table_put_pair(struct flp_buffer *out, const struct flp_pair *pair)
+{
+    const size_t key = strlen(pair->key), value = strlen(pair->value);
+    flp_put_varint(out, flp_varint_size(key) + key + flp_varint_size(value) + value);
+    put_text(out, pair->key);
+    put_text(out, pair->value);
+}
+
 bool flp_table_put_row(struct flp_buffer *out, const struct flp_catalog *catalog, uint32_t type,
                        size_t index, uint64_t since)
 {
@@ -63,10 +71,8 @@ bool flp_table_put_row(struct flp_buffer *out, const struct flp_catalog *catalog
         if (catalog->tracks.at[id].revision > since)
             put_track(&row, id, &catalog->tracks.at[id]);
     } else if (type == FLP_CHUNK_METADATA && index < catalog->metadata.count) {
-        if (catalog->metadata.at[index].revision > since) {
-            put_text(&row, catalog->metadata.at[index].key);
-            put_text(&row, catalog->metadata.at[index].value);
-        }
+        if (catalog->metadata.at[index].revision > since)
+            flp_table_put_pair(out, &catalog->metadata.at[index]);
     } else if (type == FLP_CHUNK_HISTOGRAMS && index < catalog->histograms.count) {
         if (catalog->histograms.at[index].revision > since)
             put_histogram(&row, id, &catalog->histograms.at[index]);
@@ -80,8 +86,8 @@ bool flp_table_put_row(struct flp_buffer *out, const struct flp_catalog *catalog
     return true;
 }
 
-static enum flp_status resolve_name(struct flp_file_ids *ids, uint64_t file_id, uint32_t *id,
-                                    struct flp_error *err)
+enum flp_status flp_file_ids_name(struct flp_file_ids *ids, uint64_t file_id, uint32_t *id,
+                                  struct flp_error *err)
 {
     if (file_id >= FLP_MAX_NAMES)
         return FLP_ERR_FORMAT;
@@ -94,8 +100,8 @@ static enum flp_status resolve_name(struct flp_file_ids *ids, uint64_t file_id, 
     return status;
 }
 
-static enum flp_status resolve_track(struct flp_file_ids *ids, uint64_t file_id, uint32_t *id,
-                                     struct flp_error *err)
+enum flp_status flp_file_ids_track(struct flp_file_ids *ids, uint64_t file_id, uint32_t *id,
+                                   struct flp_error *err)
 {
     if (file_id >= FLP_MAX_TRACKS)
         return FLP_ERR_FORMAT;
@@ -110,14 +116,39 @@ static enum flp_status resolve_track(struct flp_file_ids *ids, uint64_t file_id,
     return status;
 }
 
+/* The first fields of a name's row. It returns the name's id in the file. */
+static uint64_t take_identity(struct flp_cursor *row, struct flp_declaration *declaration)
+{
+    const uint64_t file_id = flp_take_varint(row);
+    declaration->kind = (uint32_t)flp_take_varint(row);
+    declaration->name = flp_take_sized(row);
+    declaration->scope = flp_take_sized(row);
+    return file_id;
+}
+
+/* A row may refer to a later one. If an earlier part of the run declared that name, a placeholder
+ * for it would become its twin. Fails only for want of memory. */
+static bool recall_names(struct flp_file_ids *ids, struct flp_cursor rows)
+{
+    while (!flp_cursor_at_end(&rows)) {
+        struct flp_cursor row = flp_cursor_over(flp_take_sized(&rows));
+        struct flp_declaration declaration;
+        const uint64_t file_id = take_identity(&row, &declaration);
+        if (row.overrun || file_id == 0 || file_id >= FLP_MAX_NAMES)
+            break;
+        uint32_t *slot = flp_array_slot(&ids->names, file_id);
+        if (!slot)
+            return false;
+        *slot = *slot ? *slot : flp_catalog_find(ids->catalog, &declaration);
+    }
+    return true;
+}
+
 static enum flp_status read_name(struct flp_file_ids *ids, struct flp_cursor *row,
                                  struct flp_error *err)
 {
     struct flp_declaration declaration;
-    const uint64_t file_id = flp_take_varint(row);
-    declaration.kind = (uint32_t)flp_take_varint(row);
-    declaration.name = flp_take_sized(row);
-    declaration.scope = flp_take_sized(row);
+    const uint64_t file_id = take_identity(row, &declaration);
     declaration.type = flp_take_sized(row);
     declaration.traits.flags = (uint32_t)flp_take_varint(row);
     const uint64_t from = flp_take_varint(row);
@@ -129,9 +160,9 @@ static enum flp_status read_name(struct flp_file_ids *ids, struct flp_cursor *ro
     if (row->overrun || file_id == 0 || file_id >= FLP_MAX_NAMES)
         return FLP_ERR_FORMAT;
 
-    enum flp_status status = resolve_name(ids, from, &declaration.traits.from, err);
+    enum flp_status status = flp_file_ids_name(ids, from, &declaration.traits.from, err);
     if (status == FLP_OK)
-        status = resolve_name(ids, to, &declaration.traits.to, err);
+        status = flp_file_ids_name(ids, to, &declaration.traits.to, err);
     if (status != FLP_OK)
         return status;
     uint32_t *slot = flp_array_slot(&ids->names, file_id);
@@ -152,7 +183,7 @@ static enum flp_status read_track(struct flp_file_ids *ids, struct flp_cursor *r
     if (row->overrun || file_id == 0 || rank >= FLP_MAX_RANKS)
         return FLP_ERR_FORMAT;
     uint32_t id;
-    const enum flp_status status = resolve_track(ids, file_id, &id, err);
+    const enum flp_status status = flp_file_ids_track(ids, file_id, &id, err);
     if (status != FLP_OK)
         return status;
     flp_catalog_place_track(ids->catalog, id, (uint32_t)rank, (uint32_t)flags);
@@ -197,10 +228,11 @@ static enum flp_status read_histogram(struct flp_file_ids *ids, struct flp_curso
     if (!entered || *entered)
         return entered ? FLP_OK : flp_fail_memory(err);
     enum flp_status status = read_buckets(row, &histogram, err);
+    ids->kept_bytes += histogram.buckets.count * sizeof *histogram.buckets.at;
     if (status == FLP_OK)
-        status = resolve_name(ids, stage, &histogram.stage, err);
+        status = flp_file_ids_name(ids, stage, &histogram.stage, err);
     if (status == FLP_OK)
-        status = resolve_name(ids, stream, &histogram.stream, err);
+        status = flp_file_ids_name(ids, stream, &histogram.stream, err);
     if (status == FLP_OK)
         status = flp_catalog_add_histogram(ids->catalog, &histogram, err);
     *entered = status == FLP_OK;
@@ -212,13 +244,19 @@ enum flp_status flp_table_read(struct flp_file_ids *ids, uint32_t type, struct f
                                struct flp_error *err)
 {
     struct flp_cursor rows = flp_cursor_over(payload);
+    if (type == FLP_CHUNK_NAMES && !recall_names(ids, rows))
+        return flp_fail_memory(err);
     enum flp_status status = FLP_OK;
     while (status == FLP_OK && !flp_cursor_at_end(&rows)) {
-        struct flp_cursor row = flp_cursor_over(flp_take_sized(&rows));
+        const uint64_t revision = ids->catalog->revision;
+        const struct flp_bytes fields = flp_take_sized(&rows);
+        struct flp_cursor row = flp_cursor_over(fields);
         status = type == FLP_CHUNK_NAMES        ? read_name(ids, &row, err)
                  : type == FLP_CHUNK_TRACKS     ? read_track(ids, &row, err)
                  : type == FLP_CHUNK_HISTOGRAMS ? read_histogram(ids, &row, err)
                                                 : read_pair(ids, &row, err);
+        if (ids->catalog->revision != revision) /* or it is a repeat */
+            ids->kept_bytes += fields.size;
     }
     return status;
 }
@@ -232,9 +270,9 @@ enum flp_status flp_file_ids_apply(struct flp_file_ids *ids, struct flp_event *e
         event->subject = subject < ids->names.count ? ids->names.at[subject] : 0;
         if (FLP_LIKELY((event->track != 0) & ((event->subject != 0) == (subject != 0))))
             continue;
-        enum flp_status status = resolve_track(ids, track, &event->track, err);
+        enum flp_status status = flp_file_ids_track(ids, track, &event->track, err);
         if (status == FLP_OK)
-            status = resolve_name(ids, subject, &event->subject, err);
+            status = flp_file_ids_name(ids, subject, &event->subject, err);
         if (status != FLP_OK)
             return status;
     }

@@ -1,7 +1,7 @@
 #include "formats/native/writer.h"
 
 #include "formats/native/columns.h"
-#include "formats/native/tables.h"
+#include "formats/native/sums.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -9,7 +9,6 @@
 
 #define EVENTS_PER_CHUNK 65536
 #define FULL_CHUNK_BYTES ((size_t)1 << 20)
-#define COMPRESSION_LEVEL 1
 /* The catalog is repeated once the file has grown by this many times its size, so that a damaged
  * chunk orphans nothing and the repeats stay under 1% of the file. */
 #define CATALOG_REPEAT_RATIO 128
@@ -137,6 +136,17 @@ static enum flp_status write_catalog(struct flp_native_writer *writer, bool whol
     return status;
 }
 
+static enum flp_status write_digest(struct flp_native_writer *writer, struct flp_error *err)
+{
+    struct flp_sums_place place = { 0 };
+    enum flp_status status = FLP_OK;
+    for (writer->rows.size = 0;
+         status == FLP_OK && flp_sums_put(&writer->rows, &writer->catalog->digest, &place);
+         writer->rows.size = 0)
+        status = write_rows(writer, FLP_CHUNK_SUMS, err);
+    return status;
+}
+
 static bool compress_columns(struct flp_native_writer *writer, size_t *raw_size)
 {
     bool ok = true;
@@ -219,7 +229,7 @@ static enum flp_status on_watermark(struct flp_consumer *self, int64_t time, str
 static enum flp_status begin_file(struct flp_native_writer *writer, struct flp_error *err)
 {
     uint8_t header[FLP_NATIVE_HEADER_BYTES];
-    flp_native_header_store(header);
+    flp_native_header_store(header, FLP_NATIVE_MAGIC);
     const enum flp_status status =
         write_all(writer, (struct flp_bytes){ header, sizeof header }, err);
     if (status != FLP_OK || !writer->target.part.recording)
@@ -242,8 +252,9 @@ enum flp_status flp_native_writer_new(struct flp_native_writer **out,
     writer->catalog = catalog;
     begin_events(writer, target->start);
     writer->compressor = ZSTD_createCCtx();
-    if (!writer->compressor || ZSTD_isError(ZSTD_CCtx_setParameter(
-                                   writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL)))
+    if (!writer->compressor ||
+        ZSTD_isError(ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
+                                            FLP_NATIVE_COMPRESSION_LEVEL)))
         return flp_fail_memory(err);
     return target->keeper ? FLP_OK : begin_file(writer, err);
 }
@@ -260,13 +271,18 @@ struct flp_consumer *flp_native_writer_consumer(struct flp_native_writer *writer
 
 enum flp_status flp_native_writer_finish(struct flp_native_writer *writer, struct flp_error *err)
 {
-    enum flp_status status = flp_native_writer_flush(writer, err);
+    const bool is_summary = !flp_digest_is_empty(&writer->catalog->digest);
+    enum flp_status status = is_summary ? FLP_OK : flp_native_writer_flush(writer, err);
+    const uint64_t last_catalog = writer->bytes_written;
     if (status == FLP_OK)
         status = write_catalog(writer, true, err);
+    if (status == FLP_OK)
+        status = write_digest(writer, err);
     if (status != FLP_OK)
         return status;
-    begin_chunk(writer);
-    return end_chunk(writer, FLP_CHUNK_DONE, 0, err);
+    writer->rows.size = 0;
+    flp_put_varint(&writer->rows, writer->bytes_written - last_catalog);
+    return write_rows(writer, FLP_CHUNK_DONE, err);
 }
 
 void flp_native_writer_free(struct flp_native_writer *writer)

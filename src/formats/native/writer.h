@@ -42,7 +42,7 @@ enum flp_status flp_native_writer_copy(struct flp_native_writer *writer,
 /* Of the file so far. */
 uint64_t flp_native_writer_size(const struct flp_native_writer *writer);
 
-/* Writes what is pending and marks a clean end. */
+/* Writes what is pending, or else the catalog's digest, and marks a clean end. */
 enum flp_status flp_native_writer_finish(struct flp_native_writer *writer, struct flp_error *err);
 
 void flp_native_writer_free(struct flp_native_writer *writer);

@@ -2,6 +2,7 @@
 #include "formats/perfetto/writer.h"
 
 #include "base/protobuf.h"
+#include "formats/symbols.h"
 #include "formats/timeline/timeline.h"
 
 #include <stdlib.h>
@@ -40,7 +41,7 @@ enum {
 };
 enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_INSTANT = 3, TYPE_COUNTER = 4 };
 enum { ANNOTATION_NAME_IID = 1, ANNOTATION_INT = 4, ANNOTATION_REAL = 5, ANNOTATION_TEXT = 6 };
-enum table { INTERNED_CATEGORY = 1, INTERNED_NAME = 2, INTERNED_ANNOTATION_NAME = 3 };
+enum table { INTERNED_CATEGORY = 1, INTERNED_NAME = 2, INTERNED_ANNOTATION_NAME = 3, TABLES };
 enum { INTERNED_IID = 1, INTERNED_TEXT = 2 };
 enum { ATTRIBUTES_ENTRY = 1, ATTRIBUTE_KEY = 1, ATTRIBUTE_TEXT = 3 };
 
@@ -55,8 +56,8 @@ struct writer {
     int64_t origin;
     struct flp_buffer packet, interned; /* the second is what the packet adds to the tables */
     size_t packet_start;
-    FLP_ARRAY(char *) texts; /* by iid, less one */
-    struct flp_map iids, counters;
+    struct flp_symbols tables[TABLES]; /* a symbol is an iid */
+    struct flp_map counters;
 };
 
 static uint64_t uuid_of(uint32_t pid, uint32_t tid)
@@ -92,23 +93,17 @@ static bool send_packet(struct writer *self)
 /* A want of memory fails the packet. */
 static uint64_t intern(struct writer *self, enum table table, const char *text)
 {
-    const uint64_t key = flp_hash(FLP_HASH_SEED, flp_bytes_of(text)) << 2 | table;
-    struct flp_map_entry *entry = flp_map_insert(&self->iids, key);
-    if (entry && entry->id && strcmp(self->texts.at[entry->id - 1], text) == 0)
-        return entry->id;
-    char **copy = entry ? flp_array_push(&self->texts) : NULL;
-    if (copy)
-        *copy = strdup(text);
-    if (!copy || !*copy) {
-        self->packet.failed = true;
-        return 0;
-    }
-    entry->id = self->texts.count;
+    struct flp_symbols *symbols = &self->tables[table];
+    const size_t known = symbols->entries.count;
+    const uint32_t iid = flp_symbol_of_string(symbols, text);
+    self->packet.failed |= symbols->failed;
+    if (iid <= known)
+        return iid;
     const size_t begun = flp_begin_message(&self->interned, table);
-    flp_put_varint_field(&self->interned, INTERNED_IID, entry->id);
+    flp_put_varint_field(&self->interned, INTERNED_IID, iid);
     put_text_field(&self->interned, INTERNED_TEXT, text);
     flp_end_message(&self->interned, begun);
-    return entry->id;
+    return iid;
 }
 
 /* ---- Tracks ---- */
@@ -137,7 +132,7 @@ static bool put_process(struct writer *self, uint32_t pid, const char *name)
     return send_track(self, track);
 }
 
-static bool put_lane(struct flp_timeline_format *format, const struct flp_lane *lane,
+static bool put_lane(struct flp_timeline_format *format, const struct flp_timeline_lane *lane,
                      const char *name, const char *process)
 {
     struct writer *self = (struct writer *)format;
@@ -293,10 +288,8 @@ static bool finish(struct flp_timeline_format *format)
 static void free_writer(struct flp_timeline_format *format)
 {
     struct writer *self = (struct writer *)format;
-    for (size_t i = 0; i < self->texts.count; i++)
-        free(self->texts.at[i]);
-    free(self->texts.at);
-    flp_map_free(&self->iids);
+    for (size_t i = 0; i < TABLES; i++)
+        flp_symbols_free(&self->tables[i]);
     flp_map_free(&self->counters);
     flp_buffer_free(&self->packet);
     flp_buffer_free(&self->interned);

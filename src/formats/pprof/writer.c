@@ -3,7 +3,7 @@
 
 #include "base/protobuf.h"
 #include "formats/gzip.h"
-#include "formats/timeline/call_tree.h"
+#include "model/call_tree.h"
 #include "model/labels.h"
 
 enum {

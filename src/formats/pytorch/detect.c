@@ -1,15 +1,14 @@
 #include "formats/pytorch/detect.h"
 
+#include "base/ascii.h"
 #include "formats/json/reader.h"
 #include "formats/pytorch/names.h"
-#include "formats/pytorch/snippet.h"
 #include "formats/trace_event/detect.h"
 
 #define MAX_LOG_BYTES ((size_t)64 << 10)
 #define MAX_ARGS_BYTES ((size_t)64 << 10)
 #define MAX_PROBED_LINES 64
 #define MAX_PROBED_MEMBERS 8
-#define MAX_PROBED_EVENTS 4096
 
 static bool is_host_header(struct flp_input *in, size_t ahead)
 {
@@ -19,13 +18,13 @@ static bool is_host_header(struct flp_input *in, size_t ahead)
     flp_json_read(&json);
     struct flp_bytes key;
     for (int seen = 0; seen < MAX_PROBED_MEMBERS && flp_json_next_member(&json, &key); seen++) {
-        has_nodes = flp_json_is(key, "nodes");
-        const bool is_schema = flp_json_is(key, "schema");
-        has_mark |= flp_json_is(key, "start_ts") || flp_json_is(key, "finish_ts");
+        has_nodes = flp_is_word(key, "nodes");
+        const bool is_schema = flp_is_word(key, "schema");
+        has_mark |= flp_is_word(key, "start_ts") || flp_is_word(key, "finish_ts");
         const struct flp_json_value value = flp_json_read(&json);
         if (value.kind >= FLP_JSON_ARRAY || has_nodes)
             break;
-        has_mark |= is_schema && value.kind == FLP_JSON_STRING && flp_pt_begins(value.text, "1.");
+        has_mark |= is_schema && value.kind == FLP_JSON_STRING && flp_begins_with(value.text, "1.");
     }
     flp_json_reader_end(&json);
     return has_mark && has_nodes;
@@ -54,27 +53,23 @@ bool flp_pt_is_host_trace(struct flp_input *in, size_t *ahead)
 static bool has_kineto_id(struct flp_json_reader *json)
 {
     const struct flp_json_value args = flp_json_read_whole(json, MAX_ARGS_BYTES);
-    return flp_pt_mentions(args.text, "xternal id\"") ||
-           flp_pt_mentions(args.text, "\"correlation\"");
+    return flp_contains(args.text, "xternal id\"") || flp_contains(args.text, "\"correlation\"");
 }
 
 /* Other programs have the categories `kernel` and `Runtime` too, but none with an underscore. */
 static bool is_kineto_event(struct flp_json_reader *json)
 {
     bool has_category = false, is_sure = false;
-    if (flp_json_peek_byte(json) != '{') {
-        flp_json_skip(json);
+    if (!flp_json_enter(json, FLP_JSON_OBJECT))
         return false;
-    }
-    flp_json_read(json);
     for (struct flp_bytes key; flp_json_next_member(json, &key);) {
-        if (flp_json_is(key, "args")) {
+        if (flp_is_word(key, "args")) {
             is_sure |= has_kineto_id(json);
-        } else if (flp_json_is(key, "cat")) {
+        } else if (flp_is_word(key, "cat")) {
             const struct flp_bytes category = flp_json_read_scalar(json).text;
             has_category = flp_pt_category_named(category) != FLP_PT_COVER ||
-                           flp_json_is(category, "python_function");
-            is_sure |= flp_pt_mentions(category, "_");
+                           flp_is_word(category, "python_function");
+            is_sure |= flp_contains(category, "_");
         } else {
             flp_json_skip(json);
         }
@@ -86,7 +81,7 @@ static bool has_kineto_events(struct flp_json_reader *json)
 {
     if (flp_json_read(json).kind != FLP_JSON_ARRAY)
         return false;
-    for (int seen = 0; seen < MAX_PROBED_EVENTS && flp_json_next_element(json); seen++)
+    for (int seen = 0; seen < FLP_PT_PROBED_EVENTS && flp_json_next_element(json); seen++)
         if (is_kineto_event(json))
             return true;
     return false;
@@ -97,11 +92,11 @@ static bool is_kineto_object(struct flp_json_reader *json)
     bool has_version = false, has_devices = false;
     flp_json_read(json);
     for (struct flp_bytes key; flp_json_next_member(json, &key); flp_json_skip(json)) {
-        has_version |= flp_json_is(key, "schemaVersion");
-        has_devices |= flp_json_is(key, "deviceProperties");
-        if ((has_version && has_devices) || flp_json_is(key, "distributedInfo"))
+        has_version |= flp_is_word(key, "schemaVersion");
+        has_devices |= flp_is_word(key, "deviceProperties");
+        if ((has_version && has_devices) || flp_is_word(key, "distributedInfo"))
             return true;
-        if (flp_json_is(key, "traceEvents"))
+        if (flp_is_word(key, "traceEvents"))
             return has_kineto_events(json);
     }
     return false;

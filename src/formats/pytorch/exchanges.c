@@ -178,10 +178,10 @@ void flp_pt_gather_terms(struct flp_pt_run *run, const struct flp_pt_trace *trac
             take_host_exchange(&self, row);
         else
             take_request(&self, row);
-        if (run->is_untimed)
+        if (run->overview.is_untimed)
             stand_in(&self, MAX_UNSERVED - 1);
     }
-    if (run->is_untimed)
+    if (run->overview.is_untimed)
         stand_in(&self, 0);
     free(talkers.at);
 }

@@ -1,4 +1,5 @@
 /* Works out which ranks take part in each exchange, and who its peer is in the whole job. */
+#include "model/groups.h"
 #include "formats/pytorch/run.h"
 #include "formats/pytorch/snippet.h"
 #include "model/features.h"
@@ -19,9 +20,13 @@ struct resolving {
     struct flp_map declared;        /* by rank and name: an index into the groups */
     struct flp_map lists;           /* by name: the symbol of the list of its members */
     FLP_ARRAY(uint32_t) members;
-    int64_t world_size;
-    bool has_subgroups;
 };
+
+static int64_t world_size(const struct resolving *self)
+{
+    self->run->premises.uses_world_size = true;
+    return self->run->premises.world_size;
+}
 
 static void add_member(struct resolving *self, int64_t rank, bool *is_sound)
 {
@@ -42,7 +47,7 @@ static bool add_listed(struct resolving *self, uint32_t list)
 
 static bool add_spaced(struct resolving *self, const struct flp_pt_group_terms *terms)
 {
-    const bool is_world = terms->size == self->world_size;
+    const bool is_world = terms->size == world_size(self);
     const int64_t first = is_world ? 0 : terms->first;
     const int64_t stride = is_world || terms->size == 1 ? 1 : terms->stride;
     bool is_sound = first >= 0 && first < FLP_MAX_RANKS && stride > 0 && stride < FLP_MAX_RANKS &&
@@ -57,11 +62,8 @@ static uint32_t symbol_of_list(struct resolving *self, const struct group *group
 {
     struct flp_buffer *text = &self->run->te.text;
     text->size = 0;
-    for (size_t i = 0; i < group->count; i++) {
-        char rank[16];
-        snprintf(rank, sizeof rank, "%s%" PRIu32, i ? "," : "", self->members.at[group->first + i]);
-        flp_put_bytes(text, flp_bytes_of(rank));
-    }
+    for (size_t i = 0; i < group->count; i++)
+        flp_put_member(text, self->members.at[group->first + i]);
     return flp_pt_symbol(self->run, flp_buffer_bytes(text));
 }
 
@@ -107,7 +109,7 @@ static struct group make_group(struct resolving *self, const struct flp_pt_group
             self->members.count = group.first;
     }
     group.count = self->members.count - group.first;
-    self->has_subgroups |= group.count && (int64_t)group.count < self->world_size;
+    self->run->premises.has_subgroups |= group.count && (int64_t)group.count < world_size(self);
     if (group.count)
         name_group(self, &group);
     return group;
@@ -154,15 +156,17 @@ static struct group group_apart(struct resolving *self, int64_t size, uint32_t r
 /* Another group of all ranks keeps its name, since its exchanges have an order of their own. */
 static bool is_everyone(const struct resolving *self, const struct flp_pt_group_terms *terms)
 {
-    return terms->name ? flp_json_is(flp_te_text(&self->run->te, terms->name), FLP_PT_DEFAULT_GROUP)
-                       : terms->size >= self->world_size;
+    return terms->name ? flp_is_word(flp_te_text(&self->run->te, terms->name), FLP_PT_DEFAULT_GROUP)
+                       : terms->size >= world_size(self);
 }
 
 static struct group resolve(struct resolving *self, struct flp_pt_group_terms terms, uint32_t rank)
 {
     const struct group everyone = { 0 };
     const bool is_untold = !terms.name && !terms.list && terms.size == FLP_UNKNOWN;
-    if (is_untold && self->has_subgroups)
+    struct flp_pt_premises *premises = &self->run->premises;
+    premises->assumes_no_subgroups |= is_untold && !premises->has_subgroups;
+    if (is_untold && premises->has_subgroups)
         flp_pt_caveat(self->run, FLP_PT_UNNAMED_GROUP,
                       "An exchange of rank %" PRIu32 " does not name its process group, and is "
                       "taken to involve all ranks.",
@@ -211,8 +215,8 @@ static void settle_trace(struct resolving *self, const struct flp_pt_trace *trac
 /* Where no file states it, it is the least that will do. */
 static int64_t world_size_of(const struct flp_pt_run *run)
 {
-    if (run->world_size > 0)
-        return run->world_size;
+    if (run->overview.world_size > 0)
+        return run->overview.world_size;
     int64_t size = (int64_t)run->last_ids.count; /* one above the highest rank */
     for (size_t i = 0; i < run->talks.count; i++)
         size = FLP_MAX(size, run->talks.at[i].terms.group.size);
@@ -221,7 +225,8 @@ static int64_t world_size_of(const struct flp_pt_run *run)
 
 void flp_pt_resolve_groups(struct flp_pt_run *run)
 {
-    struct resolving self = { .run = run, .world_size = world_size_of(run) };
+    struct resolving self = { .run = run };
+    run->premises.world_size = world_size_of(run);
     for (size_t i = 0; i < run->traces.count; i++) {
         const struct flp_pt_trace *trace = &run->traces.at[i];
         if (trace->host != FLP_PT_NONE)

@@ -10,6 +10,7 @@
 #define FIRST_MENDED_BYTES ((size_t)4 << 10)
 #define MAX_MENDED_BYTES ((size_t)4 << 20)
 #define MAX_BAD_NODES 100
+#define MAX_BAD_BYTES FLP_JSON_MAX_PEEK_BYTES
 
 struct reading {
     struct flp_pt_run *run;
@@ -19,7 +20,9 @@ struct reading {
     enum flp_status status; /* of the input itself */
     struct flp_error *err;
     size_t indent; /* of the byte that next_byte() gave, if it begins a line */
+    size_t tried;  /* the most that was looked at of the present node */
     size_t bad_nodes;
+    uint64_t bad_bytes; /* looked at in vain, or passed over */
     uint64_t first_bad_line;
 };
 
@@ -31,21 +34,45 @@ static struct flp_bytes peek(struct reading *self, size_t size)
     return text;
 }
 
+/* Empty only at the end. */
+static struct flp_bytes peek_some(struct reading *self)
+{
+    struct flp_bytes text = { 0 };
+    if (self->status == FLP_OK)
+        self->status = flp_input_peek_all(self->in, 1, &text, self->err);
+    return text;
+}
+
 /* Steps over space and commas, and gives the byte after them; -1 at the end. */
 static int next_byte(struct reading *self)
 {
-    for (struct flp_bytes text; (text = peek(self, 1)).size; flp_input_skip(self->in, 1)) {
-        if (!flp_is_space(text.data[0]) && text.data[0] != ',')
-            return text.data[0];
-        self->indent = text.data[0] == '\n' ? 0 : self->indent + 1;
+    const uint64_t start = self->in->offset;
+    for (struct flp_bytes text; (text = peek_some(self)).size;) {
+        size_t at = 0;
+        for (; flp_is_space(text.data[at]) || text.data[at] == ','; at++)
+            self->indent = text.data[at] == '\n' ? 0 : self->indent + 1;
+        flp_input_skip(self->in, at);
+        if (at < text.size)
+            return text.data[at];
+        if (self->in->offset - start > FLP_JSON_MAX_SPACE_BYTES)
+            self->status = flp_fail_at(self->err, FLP_ERR_LIMIT, self->in->path, start,
+                                       "white space is longer than the limit of %zu MiB",
+                                       FLP_JSON_MAX_SPACE_BYTES >> 20);
     }
     return -1;
 }
 
 static void pass_line(struct reading *self)
 {
-    for (struct flp_bytes text; (text = peek(self, 1)).size && text.data[0] != '\n';)
-        flp_input_skip(self->in, 1);
+    for (struct flp_bytes text;
+         self->bad_bytes <= MAX_BAD_BYTES && (text = peek_some(self)).size;) {
+        const uint8_t *newline = memchr(text.data, '\n', text.size);
+        const size_t size = newline ? (size_t)(newline - text.data) : text.size;
+        flp_input_skip(self->in, size);
+        self->bad_bytes += size;
+        if (newline)
+            return;
+    }
 }
 
 /* Moves past the node if it is sound. */
@@ -58,6 +85,7 @@ static bool parse_node(struct reading *self, struct flp_input *in)
     const bool is_sound = flp_json_reader_end(&json) == FLP_OK;
     if (is_sound)
         flp_input_skip(in, size);
+    self->tried = FLP_MAX(self->tried, size);
     return is_sound;
 }
 
@@ -68,6 +96,7 @@ static bool parse_mended_node(struct reading *self)
         const struct flp_bytes text = peek(self, view);
         self->mended.size = 0;
         size = flp_pt_mend(text, &self->mended);
+        self->tried = FLP_MAX(self->tried, size ? size : text.size);
         if (text.size < view)
             break;
     }
@@ -89,11 +118,12 @@ static bool pass_bad_node(struct reading *self)
 {
     if (self->bad_nodes++ == 0)
         self->first_bad_line = flp_input_line(self->in, 0);
+    self->bad_bytes += self->tried;
     const size_t indent = self->indent;
     for (;;) {
         pass_line(self);
         const int next = next_byte(self);
-        if (next < 0 || self->bad_nodes > MAX_BAD_NODES)
+        if (next < 0 || self->bad_nodes > MAX_BAD_NODES || self->bad_bytes > MAX_BAD_BYTES)
             return false;
         if ((next == '{' || next == ']') && self->indent <= indent)
             return true;
@@ -108,6 +138,7 @@ static bool read_nodes(struct reading *self)
             flp_input_skip(self->in, 1);
             return true;
         }
+        self->tried = 0;
         if (self->host->nodes.count == MAX_NODES)
             self->status = flp_fail(self->err, FLP_ERR_LIMIT, "%.256s: more than %u nodes",
                                     self->in->path, MAX_NODES);
@@ -121,15 +152,15 @@ static void take_header_member(struct reading *self, size_t offset)
 {
     struct flp_pt_origin *origin = &self->host->origin;
     struct flp_cursor header =
-        flp_cursor_over(flp_pt_after(flp_buffer_bytes(&self->host->header), offset));
+        flp_cursor_over(flp_bytes_after(flp_buffer_bytes(&self->host->header), offset));
     struct flp_te_arg member;
     if (!flp_te_next_arg(&header, &member))
         return;
-    if (flp_json_is(member.key, "pid"))
+    if (flp_is_word(member.key, "pid"))
         origin->pid = flp_pt_number(member.value.text);
-    else if (flp_json_is(member.key, "start_ts"))
+    else if (flp_is_word(member.key, "start_ts"))
         origin->first = flp_pt_number(member.value.text);
-    else if (flp_json_is(member.key, "finish_ts"))
+    else if (flp_is_word(member.key, "finish_ts"))
         origin->last = flp_pt_number(member.value.text);
 }
 
@@ -139,9 +170,9 @@ static bool read_member(struct reading *self, bool *has_nodes)
     struct flp_buffer *header = &self->host->header;
     const size_t offset = header->size;
     struct flp_json_reader json;
-    flp_json_reader_begin(&json, self->in, NULL);
+    flp_json_reader_begin(&json, self->in, self->err);
     const struct flp_bytes key = flp_json_read_scalar(&json).text;
-    *has_nodes = flp_json_is(key, "nodes");
+    *has_nodes = flp_is_word(key, "nodes");
     flp_put_sized(header, key);
     if (flp_json_peek_byte(&json) == ':')
         flp_json_skip_byte(&json);
@@ -152,8 +183,10 @@ static bool read_member(struct reading *self, bool *has_nodes)
         flp_json_skip_byte(&json);
     else
         flp_te_put_value(header, flp_json_read_whole(&json, FLP_TE_MAX_TEXT_BYTES));
-    const bool is_sound =
-        flp_json_reader_end(&json) == FLP_OK && flp_pt_got(self->run, !header->failed);
+    const enum flp_status status = flp_json_reader_end(&json);
+    if (status != FLP_ERR_FORMAT && status != FLP_ERR_DAMAGED)
+        self->status = status;
+    const bool is_sound = status == FLP_OK && flp_pt_got(self->run, !header->failed);
     if (*has_nodes || !is_sound)
         header->size = offset;
     else
@@ -198,8 +231,9 @@ static enum flp_status report_damage(const struct reading *self, bool ends)
     const char *name = self->host->origin.file_name;
     const size_t count = self->host->nodes.count;
     const uint64_t line = self->bad_nodes ? self->first_bad_line : flp_input_line(self->in, 0);
-    const char *fault =
-        !ends && self->bad_nodes <= 1 ? "is cut short" : "has nodes that are not valid JSON";
+    const char *fault = self->bad_bytes > MAX_BAD_BYTES ? "has over 64 MiB in which no node ends"
+                        : !ends && self->bad_nodes <= 1 ? "is cut short"
+                                                        : "has nodes that are not valid JSON";
     flp_pt_caveat(self->run, FLP_PT_CUT_SHORT,
                   "The host trace %s %s; its %zu whole nodes are used.", name, fault, count);
     return flp_fail(self->err, FLP_ERR_DAMAGED,

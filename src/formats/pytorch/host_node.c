@@ -4,7 +4,6 @@
 #include "formats/pytorch/snippet.h"
 
 #define MAX_VALUE_BYTES ((size_t)16 << 20)
-#define NS_DIGITS_IN_US 3
 #define USER_SCOPE "7" /* of record_function() */
 
 struct reading {
@@ -28,7 +27,7 @@ static void read_tensors(struct reading *self, const char *side, struct flp_byte
     char key[32];
     const size_t size = strlen(side);
     if (what.size > sizeof key - size ||
-        !(self->run->te.keeps_attributes || flp_json_is(what, "values"))) {
+        !(self->run->te.keeps_attributes || flp_is_word(what, "values"))) {
         flp_json_skip(self->json);
         return;
     }
@@ -48,26 +47,16 @@ static void read_side(struct reading *self, const char *side)
         read_tensors(self, side, key);
 }
 
-static bool enter(struct flp_json_reader *json, char bracket)
-{
-    const bool is_there = flp_json_peek_byte(json) == bracket;
-    if (is_there)
-        flp_json_read(json);
-    else
-        flp_json_skip(json);
-    return is_there;
-}
-
 /* {"name": "rf_id", "type": "uint64", "value": 6} */
 static void read_attr(struct reading *self)
 {
     size_t whole = self->args->size;
     bool is_named = false;
     for (struct flp_bytes key; flp_json_next_member(self->json, &key);) {
-        if (!is_named && flp_json_is(key, "name")) {
+        if (!is_named && flp_is_word(key, "name")) {
             flp_put_sized(self->args, flp_json_read_scalar(self->json).text);
             is_named = true;
-        } else if (is_named && flp_json_is(key, "value")) {
+        } else if (is_named && flp_is_word(key, "value")) {
             flp_te_put_value(self->args, flp_json_read_whole(self->json, MAX_VALUE_BYTES));
             whole = self->args->size;
             is_named = false;
@@ -80,10 +69,10 @@ static void read_attr(struct reading *self)
 
 static void read_attrs(struct reading *self)
 {
-    if (!enter(self->json, '['))
+    if (!flp_json_enter(self->json, FLP_JSON_ARRAY))
         return;
     while (flp_json_next_element(self->json))
-        if (enter(self->json, '{'))
+        if (flp_json_enter(self->json, FLP_JSON_OBJECT))
             read_attr(self);
 }
 
@@ -92,7 +81,7 @@ static int64_t read_time(struct reading *self)
     int64_t ns;
     const struct flp_json_value value = flp_json_read_scalar(self->json);
     const bool is_time =
-        value.kind == FLP_JSON_NUMBER && flp_decimal_scaled(value.text, NS_DIGITS_IN_US, &ns);
+        value.kind == FLP_JSON_NUMBER && flp_decimal_scaled(value.text, FLP_NS_DIGITS_IN_US, &ns);
     return is_time && ns >= 0 && ns < FLP_TE_TIME_LIMIT ? ns : FLP_UNKNOWN;
 }
 
@@ -112,33 +101,33 @@ static void read_parent(struct reading *self)
 
 static void read_member(struct reading *self, struct flp_bytes key)
 {
-    if (flp_json_is(key, "id"))
+    if (flp_is_word(key, "id"))
         read_arg(self, flp_bytes_of("host_id"));
-    else if (flp_json_is(key, "name"))
+    else if (flp_is_word(key, "name"))
         self->node.name = read_symbol(self);
-    else if (flp_json_is(key, "ctrl_deps") || flp_json_is(key, "parent"))
+    else if (flp_is_word(key, "ctrl_deps") || flp_is_word(key, "parent"))
         read_parent(self);
-    else if (flp_json_is(key, "attrs"))
+    else if (flp_is_word(key, "attrs"))
         read_attrs(self);
-    else if (flp_json_is(key, "inputs"))
+    else if (flp_is_word(key, "inputs"))
         read_side(self, "inputs.");
-    else if (flp_json_is(key, "outputs"))
+    else if (flp_is_word(key, "outputs"))
         read_side(self, "outputs.");
-    else if (flp_pt_begins(key, "input_"))
-        read_tensors(self, "inputs.", flp_pt_after(key, strlen("input_")));
-    else if (flp_pt_begins(key, "output_"))
-        read_tensors(self, "outputs.", flp_pt_after(key, strlen("output_")));
-    else if (flp_json_is(key, "ts")) /* these four are what linking adds */
+    else if (flp_begins_with(key, "input_"))
+        read_tensors(self, "inputs.", flp_bytes_after(key, strlen("input_")));
+    else if (flp_begins_with(key, "output_"))
+        read_tensors(self, "outputs.", flp_bytes_after(key, strlen("output_")));
+    else if (flp_is_word(key, "ts")) /* these four are what linking adds */
         self->node.start = read_time(self);
-    else if (flp_json_is(key, "dur") || flp_json_is(key, "inclusive_dur"))
+    else if (flp_is_word(key, "dur") || flp_is_word(key, "inclusive_dur"))
         self->node.duration = read_time(self);
-    else if (flp_json_is(key, "cat"))
+    else if (flp_is_word(key, "cat"))
         self->node.category = (uint8_t)flp_pt_category(self->run, read_symbol(self));
-    else if (flp_json_is(key, "pid"))
+    else if (flp_is_word(key, "pid"))
         self->node.device = read_symbol(self);
-    else if (flp_json_is(key, "ph") || flp_json_is(key, "args") ||
-             flp_json_is(key, "exclusive_dur") || flp_json_is(key, "inter_thread_dep") ||
-             flp_json_is(key, "sync_dep"))
+    else if (flp_is_word(key, "ph") || flp_is_word(key, "args") ||
+             flp_is_word(key, "exclusive_dur") || flp_is_word(key, "inter_thread_dep") ||
+             flp_is_word(key, "sync_dep"))
         flp_json_skip(self->json);
     else
         read_arg(self, key);
@@ -190,22 +179,22 @@ static void take_args(struct reading *self, struct flp_bytes *inputs, struct flp
         node->category = FLP_PT_OPERATOR;
     struct flp_cursor args = flp_cursor_over(flp_buffer_bytes(self->args));
     for (struct flp_te_arg arg; flp_te_next_arg(&args, &arg);) {
-        if (flp_json_is(arg.key, "host_id"))
+        if (flp_is_word(arg.key, "host_id"))
             self->has_id = flp_decimal_unsigned(arg.value.text, &node->id);
-        else if (flp_json_is(arg.key, "rf_id"))
+        else if (flp_is_word(arg.key, "rf_id"))
             node->record = (uint32_t)flp_pt_number(arg.value.text);
-        else if (flp_json_is(arg.key, "seq_id"))
+        else if (flp_is_word(arg.key, "seq_id"))
             node->sequence = (uint32_t)FLP_MAX(flp_pt_number(arg.value.text), -1) + 1;
-        else if (flp_json_is(arg.key, "tid"))
+        else if (flp_is_word(arg.key, "tid"))
             node->thread = flp_pt_symbol(self->run, arg.value.text);
-        else if (flp_json_is(arg.key, "stream") && is_on_device)
+        else if (flp_is_word(arg.key, "stream") && is_on_device)
             stream = flp_pt_symbol(self->run, arg.value.text);
-        else if (flp_json_is(arg.key, "scope") && flp_json_is(arg.value.text, USER_SCOPE) &&
+        else if (flp_is_word(arg.key, "scope") && flp_is_word(arg.value.text, USER_SCOPE) &&
                  !is_on_device)
             node->category = FLP_PT_ANNOTATION;
-        else if (flp_json_is(arg.key, "inputs.values"))
+        else if (flp_is_word(arg.key, "inputs.values"))
             *inputs = arg.value.text;
-        else if (flp_json_is(arg.key, "outputs.values"))
+        else if (flp_is_word(arg.key, "outputs.values"))
             *outputs = arg.value.text;
     }
     node->thread = stream ? stream : node->thread;
@@ -254,7 +243,7 @@ void flp_pt_read_host_node(struct flp_pt_run *run, struct flp_pt_host *host,
                   .row = FLP_PT_NONE },
     };
     args->size = 0;
-    if (!enter(json, '{'))
+    if (!flp_json_enter(json, FLP_JSON_OBJECT))
         flp_json_fail(json, FLP_ERR_FORMAT, "a node should be an object");
     for (struct flp_bytes key; flp_json_next_member(json, &key);)
         read_member(&self, key);

@@ -1,5 +1,6 @@
 /* Finds each host node's row in a Kineto trace: by its record id, or else by lining up each
  * thread's names. */
+#include "base/row_sort.h"
 #include "formats/pytorch/align.h"
 #include "formats/pytorch/run.h"
 

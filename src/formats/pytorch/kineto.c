@@ -2,11 +2,6 @@
 #include "formats/pytorch/run.h"
 #include "formats/pytorch/snippet.h"
 
-#define KEY(text)                                                                                  \
-    {                                                                                              \
-        (const uint8_t *)(text), sizeof(text) - 1                                                  \
-    }
-
 /* `distributedInfo` lists every rank of every group. */
 #define MAX_HEADER_BYTES ((size_t)64 << 20)
 
@@ -19,9 +14,10 @@ static const struct flp_te_keys *wants_args(struct flp_te_listener *self,
                                             const struct flp_te_event *so_far)
 {
     static const struct flp_te_keys of_operator = {
-        3, { KEY("External id"), KEY("Record function id"), KEY("Sequence number") }
+        3,
+        { FLP_BYTES("External id"), FLP_BYTES("Record function id"), FLP_BYTES("Sequence number") }
     };
-    static const struct flp_te_keys of_launch = { 1, { KEY("correlation") } };
+    static const struct flp_te_keys of_launch = { 1, { FLP_BYTES("correlation") } };
     struct flp_pt_run *run = (struct flp_pt_run *)self;
     const enum flp_pt_category category = flp_pt_category(run, so_far->cat);
     if (run->plain.wants_args(self, so_far) || !so_far->name || !so_far->cat ||
@@ -41,11 +37,11 @@ static void take_sync(struct flp_pt_run *run, uint32_t row, struct flp_bytes all
     struct flp_cursor args = flp_cursor_over(all_args);
     for (struct flp_te_arg arg; flp_te_next_arg(&args, &arg);) {
         const int64_t number = flp_pt_number(arg.value.text);
-        if (number != FLP_UNKNOWN && flp_json_is(arg.key, "stream"))
+        if (number != FLP_UNKNOWN && flp_is_word(arg.key, "stream"))
             sync->stream = flp_pt_symbol(run, arg.value.text);
-        else if (number != FLP_UNKNOWN && flp_json_is(arg.key, "wait_on_stream"))
+        else if (number != FLP_UNKNOWN && flp_is_word(arg.key, "wait_on_stream"))
             sync->awaited_stream = flp_pt_symbol(run, arg.value.text);
-        else if (flp_json_is(arg.key, "wait_on_cuda_event_record_corr_id"))
+        else if (flp_is_word(arg.key, "wait_on_cuda_event_record_corr_id"))
             sync->awaited_record = number;
     }
 }
@@ -67,11 +63,11 @@ static void take_node(struct flp_pt_run *run, uint32_t row, const struct flp_te_
     int64_t serial = FLP_UNKNOWN, record = 0, sequence = -1;
     struct flp_cursor args = flp_cursor_over(event->args);
     for (struct flp_te_arg arg; flp_te_next_arg(&args, &arg);) {
-        if (is_operator ? flp_json_is(arg.key, "External id") : flp_json_is(arg.key, "correlation"))
+        if (is_operator ? flp_is_word(arg.key, "External id") : flp_is_word(arg.key, "correlation"))
             serial = flp_pt_number(arg.value.text);
-        else if (flp_json_is(arg.key, "Record function id"))
+        else if (flp_is_word(arg.key, "Record function id"))
             record = flp_pt_number(arg.value.text);
-        else if (flp_json_is(arg.key, "Sequence number"))
+        else if (flp_is_word(arg.key, "Sequence number"))
             sequence = FLP_MAX(flp_pt_number(arg.value.text), -1);
     }
     struct flp_pt_node *node = flp_pt_add_node(run, row, serial);
@@ -108,7 +104,8 @@ static void take_distributed_info(struct flp_pt_run *run, struct flp_bytes info)
 {
     const int64_t rank = flp_pt_number(flp_pt_member(info, "rank"));
     current_origin(run)->rank = rank < FLP_MAX_RANKS ? rank : FLP_UNKNOWN;
-    run->world_size = FLP_MAX(run->world_size, flp_pt_number(flp_pt_member(info, "world_size")));
+    run->overview.world_size =
+        FLP_MAX(run->overview.world_size, flp_pt_number(flp_pt_member(info, "world_size")));
     flp_pt_note_groups(run, current_origin(run), flp_pt_member(info, "pg_config"));
 }
 
@@ -116,11 +113,12 @@ static enum flp_status on_metadata(struct flp_te_listener *self, const struct fl
                                    struct flp_error *err)
 {
     struct flp_pt_run *run = (struct flp_pt_run *)self;
-    if (flp_json_is(member->key, "distributedInfo"))
+    if (flp_is_word(member->key, "distributedInfo"))
         take_distributed_info(run, member->value.text);
-    else if (flp_json_is(member->key, "host_name"))
+    else if (flp_is_word(member->key, "host_name"))
         current_origin(run)->machine = flp_pt_symbol(run, member->value.text);
-    return member->value.text.size <= run->plain.max_metadata_bytes
+    return member->value.kind == FLP_JSON_STRING ||
+                   member->value.text.size <= run->plain.max_metadata_bytes
                ? run->plain.metadata(self, member, err)
                : FLP_OK;
 }

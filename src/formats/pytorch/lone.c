@@ -131,15 +131,15 @@ static enum flp_status adopt(struct flp_pt_run *run, uint32_t index, struct flp_
 
 enum flp_status flp_pt_adopt_lone_hosts(struct flp_pt_run *run, struct flp_error *err)
 {
-    run->is_untimed = run->traces.count == 0;
+    run->overview.is_untimed = run->traces.count == 0;
     for (size_t i = 0; i < run->hosts.count; i++)
-        run->is_untimed &= !run->hosts.at[i].is_linked;
+        run->overview.is_untimed &= !run->hosts.at[i].is_linked;
     enum flp_status status = FLP_OK;
     for (uint32_t i = 0; status == FLP_OK && i < run->hosts.count; i++) {
         const struct flp_pt_host *host = &run->hosts.at[i];
         if (host->trace != FLP_PT_NONE || host->is_repeat)
             continue;
-        if (host->is_linked || run->is_untimed)
+        if (host->is_linked || run->overview.is_untimed)
             status = adopt(run, i, err);
         else
             flp_pt_caveat(run, FLP_PT_NO_PARTNER,

@@ -1,7 +1,6 @@
 #include "formats/pytorch/mend.h"
 
-#include "formats/json/scan.h"
-#include "formats/pytorch/snippet.h"
+#include "base/ascii.h"
 
 #include <stdio.h>
 
@@ -27,7 +26,7 @@ static bool can_follow_string(struct flp_cursor text)
         text.at++;
     static const char *const words[] = { "true", "false", "null", "inf", "nan" };
     for (size_t i = 0; i < FLP_COUNT(words); i++)
-        if (flp_pt_begins(rest_of(&text), words[i]))
+        if (flp_begins_with(rest_of(&text), words[i]))
             return true;
     return is_among(flp_take_byte(&text), "\"[{-0123456789");
 }
@@ -72,7 +71,7 @@ static bool mend_number(struct flp_cursor *text, struct flp_buffer *out)
 {
     static const char *const words[] = { "inf", "-inf", "nan", "-nan" };
     for (size_t i = 0; i < FLP_COUNT(words); i++) {
-        if (flp_pt_begins(rest_of(text), words[i])) {
+        if (flp_begins_with(rest_of(text), words[i])) {
             put_byte(out, '"');
             flp_put_bytes(out, flp_take_bytes(text, strlen(words[i])));
             put_byte(out, '"');

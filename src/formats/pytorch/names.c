@@ -1,7 +1,6 @@
 #include "formats/pytorch/names.h"
 
-#include "formats/json/reader.h"
-#include "formats/pytorch/snippet.h"
+#include "base/ascii.h"
 #include "model/execution.h"
 
 #include <ctype.h>
@@ -35,7 +34,7 @@ enum flp_pt_category flp_pt_category_named(struct flp_bytes name)
         { "cuda_sync", FLP_PT_SYNC },
     };
     for (size_t i = 0; i < FLP_COUNT(categories); i++)
-        if (flp_json_is(name, categories[i].text))
+        if (flp_is_word(name, categories[i].text))
             return (enum flp_pt_category)categories[i].value;
     return FLP_PT_COVER;
 }
@@ -54,7 +53,7 @@ static enum flp_pt_meaning meaning_of_call(struct flp_bytes name)
         { "Free", FLP_PT_DEVICE_SYNC }, /* it lets the device finish first */
     };
     for (size_t i = 0; i < FLP_COUNT(beginnings); i++)
-        if (flp_pt_begins(name, beginnings[i].text) && !flp_pt_mentions(name, "Async"))
+        if (flp_begins_with(name, beginnings[i].text) && !flp_contains(name, "Async"))
             return (enum flp_pt_meaning)beginnings[i].value;
     return FLP_PT_PLAIN;
 }
@@ -83,13 +82,13 @@ enum flp_pt_meaning flp_pt_meaning_named(struct flp_bytes name)
         { "hccl:", FLP_PT_HOST_EXCHANGE },
     };
     for (size_t i = 0; i < FLP_COUNT(beginnings); i++)
-        if (flp_pt_begins(name, beginnings[i].text))
+        if (flp_begins_with(name, beginnings[i].text))
             return (enum flp_pt_meaning)beginnings[i].value;
     for (size_t i = 0; i < FLP_COUNT(runtimes); i++)
-        if (flp_pt_begins(name, runtimes[i]))
-            return meaning_of_call(flp_pt_after(name, strlen(runtimes[i])));
-    return flp_pt_begins(name, "Memcpy") && flp_pt_mentions(name, "Pageable") ? FLP_PT_PAGEABLE_COPY
-                                                                              : FLP_PT_PLAIN;
+        if (flp_begins_with(name, runtimes[i]))
+            return meaning_of_call(flp_bytes_after(name, strlen(runtimes[i])));
+    return flp_begins_with(name, "Memcpy") && flp_contains(name, "Pageable") ? FLP_PT_PAGEABLE_COPY
+                                                                             : FLP_PT_PLAIN;
 }
 
 uint32_t flp_pt_operation_named(struct flp_bytes name)
@@ -162,10 +161,10 @@ int64_t flp_pt_size_of_type(struct flp_bytes name)
         { "ComplexDouble", 16 },
         { "complex<double>", 16 },
     };
-    if (flp_pt_begins(name, "c10::"))
-        name = flp_pt_after(name, strlen("c10::"));
+    if (flp_begins_with(name, "c10::"))
+        name = flp_bytes_after(name, strlen("c10::"));
     for (size_t i = 0; i < FLP_COUNT(sizes); i++)
-        if (flp_json_is(name, sizes[i].text))
+        if (flp_is_word(name, sizes[i].text))
             return sizes[i].value;
-    return flp_pt_begins(name, "Float8_") || flp_pt_begins(name, "Float4_") ? 1 : FLP_UNKNOWN;
+    return flp_begins_with(name, "Float8_") || flp_begins_with(name, "Float4_") ? 1 : FLP_UNKNOWN;
 }

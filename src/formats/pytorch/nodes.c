@@ -1,6 +1,9 @@
 /* The rows that are nodes: their roles, ids, nesting and links. */
 #include "formats/pytorch/run.h"
 
+/* An empty last step is none if the one before is this many times as long. */
+#define STUB_RATIO 10
+
 static enum flp_node_role role_of(enum flp_pt_category category, enum flp_pt_meaning meaning)
 {
     if (category == FLP_PT_CALL)
@@ -82,7 +85,7 @@ static bool has_recent_link(const struct flp_pt_run *run, uint32_t row, uint32_t
 
 bool flp_pt_follow(struct flp_pt_run *run, uint32_t row, uint32_t other, unsigned kind)
 {
-    const bool is_await = (kind & ~(unsigned)FLP_LINK_INFERRED) == FLP_LINK_AWAIT;
+    const bool is_await = flp_link_kind_of(kind) == FLP_LINK_AWAIT;
     if (other == FLP_PT_NONE || !ends_before(run, other, row, is_await))
         return false;
     if (!has_recent_link(run, row, other, kind))
@@ -148,6 +151,30 @@ static void index_node(struct flp_pt_run *run, struct lane *lanes, uint32_t row)
         nest_on_thread(run, lane, row);
 }
 
+static int64_t length_of(const struct flp_pt_run *run, uint32_t row)
+{
+    return flp_pt_end(run, row) - flp_pt_start(run, row);
+}
+
+/* A profiler that is stopped just after one step has begun another, which would spoil the mean. */
+static void demote_stub(struct flp_pt_run *run, const struct flp_pt_trace *trace)
+{
+    uint32_t last = FLP_PT_NONE, before = FLP_PT_NONE;
+    bool is_empty = true;
+    for (size_t i = 0; i < trace->nodes.count; i++) {
+        const uint32_t row = trace->nodes.at[i];
+        is_empty &= run->nodes.at[row].parent != last;
+        if (run->nodes.at[row].role == FLP_NODE_STEP) {
+            before = last;
+            last = row;
+            is_empty = true;
+        }
+    }
+    if (before != FLP_PT_NONE && is_empty &&
+        length_of(run, last) < length_of(run, before) / STUB_RATIO)
+        run->nodes.at[last].role = FLP_NODE_RANGE;
+}
+
 void flp_pt_index_nodes(struct flp_pt_run *run)
 {
     const struct flp_spans *rows = &run->te.rows;
@@ -160,4 +187,6 @@ void flp_pt_index_nodes(struct flp_pt_run *run)
         if (flp_pt_category_of(run, rows->order[i]) != FLP_PT_COVER)
             index_node(run, lanes, rows->order[i]);
     free(lanes);
+    for (size_t i = 0; i < run->traces.count; i++)
+        demote_stub(run, &run->traces.at[i]);
 }

@@ -1,4 +1,5 @@
 /* Decides which rank each trace is of. */
+#include "base/row_sort.h"
 #include "formats/pytorch/run.h"
 #include "formats/pytorch/snippet.h"
 
@@ -97,9 +98,10 @@ static void rank_processes(struct assigning *self)
 {
     struct process *processes = self->processes;
     const size_t count = self->count;
+    const bool has_company = count > 1 || self->run->is_apart;
     for (size_t i = 0; i < count; i++)
         take_rank(self, &processes[i], processes[i].rank);
-    for (size_t i = 0; count > 1 && i < count; i++)
+    for (size_t i = 0; has_company && i < count; i++)
         if (processes[i].first->rank == FLP_UNKNOWN)
             take_rank(self, &processes[i], flp_pt_number_in_name(processes[i].first->file_name));
     int64_t next = 0;
@@ -114,7 +116,7 @@ static void rank_processes(struct assigning *self)
                           "%s says it is rank %" PRId64 ", as another trace of the same time does; "
                           "it is shown as rank %" PRId64 ".",
                           origin->file_name, origin->rank, next);
-        else if (count > 1)
+        else if (has_company)
             flp_pt_caveat(self->run, FLP_PT_RANK_GUESSED,
                           "%s does not tell its rank, and is shown as rank %" PRId64 ".",
                           origin->file_name, next);
@@ -136,7 +138,7 @@ static void assign(struct assigning *self, uint32_t *order, int64_t *starts)
     struct flp_pt_trace *traces = run->traces.at;
     const size_t count = run->traces.count;
     for (uint32_t i = 0; i < count; i++) {
-        if (!run->is_untimed)
+        if (!run->overview.is_untimed)
             measure_window(run, i);
         order[i] = i;
         starts[i] = traces[i].origin.first;
@@ -146,6 +148,7 @@ static void assign(struct assigning *self, uint32_t *order, int64_t *starts)
     for (size_t i = 0; !run->failed && i < count; i++)
         traces[order[i]].rank = process_of(self, &traces[order[i]].origin);
     rank_processes(self);
+    run->te.names_ranks = self->count > 1;
     for (size_t i = 0; !run->failed && i < count; i++)
         place_trace(run, i, (uint32_t)self->processes[traces[i].rank].rank);
 }

@@ -1,8 +1,8 @@
 #include "formats/pytorch/reader.h"
 
 #include "formats/pytorch/detect.h"
+#include "formats/pytorch/place.h"
 #include "formats/pytorch/run.h"
-#include "model/features.h"
 
 #include <inttypes.h>
 
@@ -45,7 +45,8 @@ static enum flp_status read_file(struct flp_input *in, struct flp_import *import
         flp_te_run_init(&run->te, import->catalog, !import->out->ignores_attributes);
         run->wants_nodes = !import->out->ignores_nodes;
         run->te.describe = run->wants_nodes ? flp_pt_describe : NULL;
-        run->world_size = FLP_UNKNOWN;
+        run->overview.world_size = FLP_UNKNOWN;
+        run->is_apart = import->apart != NULL;
         flp_pt_listen(run);
     }
     run->path = in->path;
@@ -94,6 +95,8 @@ static enum flp_status arrange(struct flp_pt_run *run, struct flp_error *err)
     }
     const enum flp_status status = flp_te_arrange(&run->te, yields, err);
     free(yields);
+    if (status == FLP_OK) /* Kineto starts arrows from calls that launch nothing too */
+        flp_te_drop_lone_starts(&run->te);
     return status;
 }
 
@@ -125,42 +128,15 @@ static void note_host_header(struct flp_pt_run *run, const struct flp_pt_host *h
     }
 }
 
-static void note_caveats(struct flp_pt_run *run)
+static void note_metadata(struct flp_pt_run *run, const struct flp_apart *apart)
 {
-    static const char *const names[FLP_PT_CAVEATS] = {
-        [FLP_PT_CUT_SHORT] = "host_damaged",      [FLP_PT_NO_PARTNER] = "no_partner",
-        [FLP_PT_OTHER_RUN] = "different_runs",    [FLP_PT_PARTLY_JOINED] = "partly_joined",
-        [FLP_PT_GUESSED_TIMES] = "guessed_times", [FLP_PT_RANK_TAKEN] = "rank_taken",
-        [FLP_PT_RANK_GUESSED] = "rank_guessed",   [FLP_PT_RANK_RESTARTED] = "rank_restarted",
-        [FLP_PT_UNKNOWN_GROUP] = "unknown_group", [FLP_PT_UNNAMED_GROUP] = "unnamed_group",
-    };
-    for (size_t i = 0; i < FLP_PT_CAVEATS; i++) {
-        const size_t count = run->caveats[i].count;
-        char key[64], sentence[sizeof run->caveats[i].sentence + 64];
-        snprintf(key, sizeof key, FLP_FEATURE_CAVEAT "%s", names[i]);
-        snprintf(sentence, sizeof sentence, count > 1 ? "%s The same goes for %zu more." : "%s",
-                 run->caveats[i].sentence, count - 1);
-        if (count)
-            flp_pt_set_metadata(run, key, flp_bytes_of(sentence));
-    }
-}
-
-static void note_metadata(struct flp_pt_run *run)
-{
-    char size[32];
-    snprintf(size, sizeof size, "%" PRId64, run->world_size);
-    if (run->world_size > 0 && run->world_size <= FLP_MAX_RANKS)
-        flp_pt_set_metadata(run, FLP_FEATURE_WORLD_SIZE, flp_bytes_of(size));
-    flp_pt_set_metadata(run, FLP_FEATURE_EXECUTION,
-                        flp_bytes_of(run->is_untimed ? "none" : "recorded"));
+    if (apart)
+        flp_pt_leave_notes(run, apart);
+    else
+        flp_pt_got(run, flp_pt_note_overview(&run->overview, run->te.catalog));
     for (size_t i = 0; i < run->hosts.count; i++)
         if (run->hosts.at[i].trace != FLP_PT_NONE)
             note_host_header(run, &run->hosts.at[i]);
-    if (run->is_untimed)
-        flp_pt_set_metadata(
-            run, FLP_FEATURE_CAVEAT "untimed",
-            flp_bytes_of("A host trace has no times; the Kineto trace of the same run has them."));
-    note_caveats(run);
 }
 
 static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
@@ -173,7 +149,7 @@ static enum flp_status deliver(struct flp_import *import, struct flp_error *err)
         return status;
     if (run->wants_nodes)
         link_nodes(run);
-    note_metadata(run);
+    note_metadata(run, import->apart);
     status = checked(run, FLP_OK, err);
     return status == FLP_OK ? flp_te_replay(&run->te, import->out, err) : status;
 }
@@ -213,7 +189,9 @@ const struct flp_importer flp_pytorch_importer = {
     .unmarked_waits = true,
     .recognizes = recognizes,
     .file_names = "*.pt.trace.json?(.gz|.zst)",
+    .place = flp_pt_place,
     .read = read_file,
     .deliver = deliver,
     .free_state = free_state,
+    .joiner = &flp_pt_joiner,
 };

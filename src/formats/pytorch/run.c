@@ -64,7 +64,7 @@ void flp_pt_origin_free(struct flp_pt_origin *origin)
 
 static int64_t step_number(const struct flp_pt_run *run, uint32_t name)
 {
-    return flp_pt_number(flp_pt_after(flp_te_text(&run->te, name), strlen("ProfilerStep#")));
+    return flp_pt_number(flp_bytes_after(flp_te_text(&run->te, name), strlen("ProfilerStep#")));
 }
 
 void flp_pt_note_operator(struct flp_pt_run *run, struct flp_pt_origin *origin, uint32_t name)
@@ -83,8 +83,8 @@ void flp_pt_note_groups(struct flp_pt_run *run, struct flp_pt_origin *origin, st
     struct flp_cursor entries = flp_pt_items(list);
     for (struct flp_bytes entry; flp_pt_next_item(&entries, &entry);) {
         const struct flp_pt_group_terms group = flp_pt_group_terms_of(symbols, entry);
-        if (flp_json_is(flp_te_text(&run->te, group.name), FLP_PT_DEFAULT_GROUP))
-            run->world_size = FLP_MAX(run->world_size, group.size);
+        if (flp_is_word(flp_te_text(&run->te, group.name), FLP_PT_DEFAULT_GROUP))
+            run->overview.world_size = FLP_MAX(run->overview.world_size, group.size);
         else if (group.name)
             flp_pt_append(run, &origin->groups, group);
     }
@@ -92,11 +92,12 @@ void flp_pt_note_groups(struct flp_pt_run *run, struct flp_pt_origin *origin, st
 
 void flp_pt_caveat(struct flp_pt_run *run, enum flp_pt_caveat kind, const char *format, ...)
 {
-    if (run->caveats[kind].count++)
+    if (run->overview.caveats[kind].count++)
         return;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(run->caveats[kind].sentence, sizeof run->caveats[kind].sentence, format, arguments);
+    vsnprintf(run->overview.caveats[kind].sentence, sizeof run->overview.caveats[kind].sentence,
+              format, arguments);
     va_end(arguments);
 }
 

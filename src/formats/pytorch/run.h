@@ -9,6 +9,7 @@
 #define FLP_FORMATS_PYTORCH_RUN_H
 
 #include "base/keyed.h"
+#include "formats/format.h"
 #include "formats/pytorch/terms.h"
 #include "formats/trace_event/run.h"
 #include "model/execution.h"
@@ -102,6 +103,24 @@ enum flp_pt_caveat {
     FLP_PT_CAVEATS
 };
 
+/* What holds for all of a run's ranks, and goes into its metadata. */
+struct flp_pt_overview {
+    int64_t world_size; /* or FLP_UNKNOWN */
+    bool is_untimed;
+    struct {
+        char sentence[600];
+        size_t count;
+    } caveats[FLP_PT_CAVEATS];
+};
+
+/* What the groups were resolved by, which further ranks might have changed. */
+struct flp_pt_premises {
+    int64_t world_size;   /* as stated, or else the least that will do */
+    bool uses_world_size; /* some group depends on it */
+    bool has_subgroups;
+    bool assumes_no_subgroups; /* an exchange names no group, and that is no caveat */
+};
+
 /* What a symbol means as a category and as a name. Each is 0 until it is asked for. */
 struct flp_pt_sense {
     uint8_t category_plus_one, meaning_plus_one;
@@ -112,12 +131,13 @@ struct flp_pt_run {
     struct flp_te_listener plain; /* the calls that `te` came with */
     const char *path;             /* of the file that is being read */
     bool wants_nodes; /* a summary does not, and then no args are read and no links made */
+    bool is_apart;    /* the job has further ranks */
     bool failed;
 
     FLP_ARRAY(struct flp_pt_trace) traces;
     FLP_ARRAY(struct flp_pt_host) hosts;
-    int64_t world_size; /* or FLP_UNKNOWN */
-    bool is_untimed;
+    struct flp_pt_overview overview;
+    struct flp_pt_premises premises;
 
     FLP_ARRAY(struct flp_pt_sense) senses; /* by symbol */
     FLP_ARRAY(uint8_t) categories;         /* by row */
@@ -127,10 +147,6 @@ struct flp_pt_run {
     FLP_ARRAY(uint32_t) last_ids;        /* by rank */
     FLP_KEYED(struct flp_pt_talk) talks; /* by row plus one */
     FLP_KEYED(struct flp_pt_sync) syncs; /* the same */
-    struct {
-        char sentence[600];
-        size_t count;
-    } caveats[FLP_PT_CAVEATS];
 };
 
 /* Notes a failed allocation, as in `if (flp_pt_got(run, slot))`. */
@@ -259,6 +275,11 @@ void flp_pt_link_threads(struct flp_pt_run *run, const struct flp_pt_trace *trac
 
 void flp_pt_link_tensors(struct flp_pt_run *run, const struct flp_pt_host *host); /* tensors.c */
 void flp_pt_resolve_groups(struct flp_pt_run *run);                               /* groups.c */
+
+/* notes.c: the overview as metadata; in its place, what a rank that is read apart leaves. */
+bool flp_pt_note_overview(const struct flp_pt_overview *overview, struct flp_catalog *catalog);
+void flp_pt_leave_notes(const struct flp_pt_run *run, const struct flp_apart *apart);
+extern const struct flp_joiner flp_pt_joiner;
 
 /* ---- nodes.c ---- */
 

@@ -1,7 +1,6 @@
 #include "formats/pytorch/snippet.h"
 
 #include "formats/json/decimal.h"
-#include "formats/json/reader.h"
 
 static struct flp_bytes trimmed(const uint8_t *from, const uint8_t *to)
 {
@@ -57,7 +56,7 @@ struct flp_bytes flp_pt_member(struct flp_bytes object, const char *key)
     struct flp_cursor items = flp_pt_items(object);
     for (struct flp_bytes item; flp_pt_next_item(&items, &item);) {
         const uint8_t *colon = memchr(item.data, ':', item.size);
-        if (colon && flp_json_is(flp_pt_unquoted(trimmed(item.data, colon)), key))
+        if (colon && flp_is_word(flp_pt_unquoted(trimmed(item.data, colon)), key))
             return trimmed(colon + 1, item.data + item.size);
     }
     return flp_bytes_of("");

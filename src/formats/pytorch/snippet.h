@@ -3,22 +3,7 @@
 #ifndef FLP_FORMATS_PYTORCH_SNIPPET_H
 #define FLP_FORMATS_PYTORCH_SNIPPET_H
 
-#include "base/bytes.h"
-
-static inline bool flp_pt_begins(struct flp_bytes text, const char *word)
-{
-    return text.size >= strlen(word) && memcmp(text.data, word, strlen(word)) == 0;
-}
-
-static inline bool flp_pt_mentions(struct flp_bytes text, const char *word)
-{
-    return text.size && memmem(text.data, text.size, word, strlen(word));
-}
-
-static inline struct flp_bytes flp_pt_after(struct flp_bytes text, size_t size)
-{
-    return (struct flp_bytes){ text.data + size, text.size - size };
-}
+#include "base/ascii.h"
 
 /* What lies between the brackets of an array or object, for flp_pt_next_item(). */
 struct flp_cursor flp_pt_items(struct flp_bytes container);

@@ -1,6 +1,8 @@
 /* Goes through a trace's calls in order, and links what they and `cuda_sync` events record. */
 #include "formats/pytorch/streams.h"
 
+#include "base/row_sort.h"
+
 #define MAX_FRONTIER 16 /* waits in a row on one stream that are followed */
 #define MAX_STILL_BUSY 64
 

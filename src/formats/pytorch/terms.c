@@ -1,7 +1,7 @@
 #include "formats/pytorch/terms.h"
 
 #include "formats/pytorch/snippet.h"
-#include "formats/trace_event/parser.h"
+#include "formats/trace_event/args.h"
 #include "model/catalog.h"
 #include "model/execution.h"
 
@@ -50,7 +50,7 @@ static void pick_fields(struct flp_bytes args, struct flp_bytes fields[FIELDS])
     struct flp_cursor cursor = flp_cursor_over(args);
     for (struct flp_te_arg arg; flp_te_next_arg(&cursor, &arg);)
         for (size_t i = 0; i < FIELDS; i++)
-            if (flp_json_is(arg.key, spellings[i][0]) || flp_json_is(arg.key, spellings[i][1]))
+            if (flp_is_word(arg.key, spellings[i][0]) || flp_is_word(arg.key, spellings[i][1]))
                 fields[i] = arg.value.text;
 }
 
@@ -97,7 +97,7 @@ static void fill(int64_t *figure, int64_t other)
 
 static void name_operation(struct flp_pt_terms *terms, struct flp_bytes name)
 {
-    terms->is_wait |= flp_json_is(name, "wait");
+    terms->is_wait |= flp_is_word(name, "wait");
     if (terms->operation == FLP_UNKNOWN_OPERATION)
         terms->operation = flp_pt_operation_named(name);
 }
@@ -144,7 +144,7 @@ static void take_parameters(struct flp_symbols *symbols, struct flp_pt_terms *te
 static void take_message_request(struct flp_pt_terms *terms, struct flp_bytes name,
                                  struct flp_bytes inputs)
 {
-    const bool has_peer = !flp_pt_mentions(name, "any_source");
+    const bool has_peer = !flp_contains(name, "any_source");
     if (has_peer)
         terms->rank_in_group = flp_pt_number(flp_pt_item_at(inputs, 2));
     terms->tag = flp_pt_number(flp_pt_item_at(inputs, has_peer ? 3 : 2));
@@ -159,7 +159,7 @@ static int64_t peer_in_title(struct flp_bytes name)
         start--;
     const bool follows_arrow =
         start > 0 && (name.data[start - 1] == '>' || name.data[start - 1] == '-');
-    return follows_arrow ? flp_pt_number(flp_pt_after(name, start)) : FLP_UNKNOWN;
+    return follows_arrow ? flp_pt_number(flp_bytes_after(name, start)) : FLP_UNKNOWN;
 }
 
 static void take_backend_range(struct flp_pt_terms *terms, struct flp_bytes name,
@@ -171,7 +171,7 @@ static void take_backend_range(struct flp_pt_terms *terms, struct flp_bytes name
     fill(&terms->rank_in_group, peer_in_title(name));
 }
 
-struct flp_pt_terms flp_pt_no_terms(void)
+static struct flp_pt_terms no_terms(void)
 {
     return (struct flp_pt_terms){
         .group = { .size = FLP_UNKNOWN, .first = FLP_UNKNOWN, .stride = FLP_UNKNOWN },
@@ -189,7 +189,7 @@ struct flp_pt_terms flp_pt_terms_of(struct flp_symbols *symbols, struct flp_byte
 {
     struct flp_bytes fields[FIELDS];
     pick_fields(args, fields);
-    struct flp_pt_terms terms = flp_pt_no_terms();
+    struct flp_pt_terms terms = no_terms();
     name_operation(&terms, fields[OPERATION]);
     terms.bytes =
         product(flp_pt_number(fields[ELEMENTS]), flp_pt_size_of_type(fields[ELEMENT_TYPE]));
@@ -230,7 +230,7 @@ struct flp_pt_group_terms flp_pt_group_terms_of(struct flp_symbols *symbols,
         .stride = FLP_UNKNOWN,
     };
     fill(&group.size, flp_pt_number(flp_pt_member(object, "group_size")));
-    if (flp_json_is(list, "[]")) { /* every rank */
+    if (flp_is_word(list, "[]")) { /* every rank */
         group.first = 0;
         group.stride = 1;
     }
@@ -261,7 +261,7 @@ int64_t flp_pt_own_rank(const struct flp_symbols *symbols, const struct flp_pt_t
         operation != FLP_REDUCE_SCATTER && operation != FLP_ALL_TO_ALL)
         return FLP_UNKNOWN; /* the others name a root or a peer */
     const int64_t rank =
-        flp_json_is(flp_symbol_text(symbols, terms->group.name), FLP_PT_DEFAULT_GROUP)
+        flp_is_word(flp_symbol_text(symbols, terms->group.name), FLP_PT_DEFAULT_GROUP)
             ? terms->rank_in_group
             : sum(terms->group.first, product(terms->rank_in_group, terms->group.stride));
     return rank < FLP_MAX_RANKS ? rank : FLP_UNKNOWN;

@@ -3,7 +3,7 @@
 #define FLP_FORMATS_PYTORCH_TERMS_H
 
 #include "formats/pytorch/names.h"
-#include "formats/trace_event/symbols.h"
+#include "formats/symbols.h"
 
 /* Here and below, what is not told is FLP_UNKNOWN or symbol 0. */
 struct flp_pt_group_terms {
@@ -20,8 +20,6 @@ struct flp_pt_terms {
     uint32_t operation;    /* enum flp_operation */
     bool is_wait;
 };
-
-struct flp_pt_terms flp_pt_no_terms(void);
 
 /* From the name and the args of a Kineto event or a host node. */
 struct flp_pt_terms flp_pt_terms_of(struct flp_symbols *symbols, struct flp_bytes name,

@@ -1,7 +1,7 @@
 /* Infers where one host thread waited for another: the forward and the autograd threads for each
  * other, and any thread for an exchange that a worker does. */
+#include "base/ascii.h"
 #include "formats/pytorch/run.h"
-#include "formats/pytorch/snippet.h"
 
 /* The start or the end of a node. */
 struct point {
@@ -37,8 +37,8 @@ static uint32_t owner_of(const struct flp_pt_run *run, struct point point)
 static bool may_have_waited(const struct flp_pt_run *run, struct point point)
 {
     const uint32_t owner = owner_of(run, point);
-    return owner == FLP_PT_NONE || flp_role_is_range(run->nodes.at[owner].role) ||
-           flp_pt_mentions(flp_te_text(&run->te, run->te.rows.name[owner]), "wait");
+    return owner == FLP_PT_NONE || flp_node_role_is_range(run->nodes.at[owner].role) ||
+           flp_contains(flp_te_text(&run->te, run->te.rows.name[owner]), "wait");
 }
 
 static bool wait_for(struct flp_pt_run *run, struct point point, uint32_t other)

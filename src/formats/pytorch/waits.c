@@ -1,16 +1,16 @@
 /* Infers what streams and blocking calls waited for, where the trace has the calls but not their
  * arguments. ProcessGroupNCCL's protocol gives the links that a replay needs even if they did not
  * bind, and the times give any other that did. */
+#include "base/row_sort.h"
 #include "formats/pytorch/streams.h"
 
 #define ORDER (FLP_LINK_ORDER | FLP_LINK_INFERRED)
 #define AWAIT (FLP_LINK_AWAIT | FLP_LINK_INFERRED)
 
-#define USUAL_DELAY                                                                                \
-    (10 * FLP_US) /* before a kernel starts or a call returns; it needs no cause                   \
-                   */
-#define MAX_HANDOVER                                                                               \
-    (100 * FLP_US) /* from the end of one stream's work to the start of another's */
+/* Before a kernel starts or a call returns; it needs no cause. */
+#define USUAL_DELAY (10 * FLP_US)
+/* From the end of one stream's work to the start of another's. */
+#define MAX_HANDOVER (100 * FLP_US)
 #define MAX_CANDIDATES 16
 #define LONG_QUEUE 512 /* CUDA's holds 1,024 commands, and not all of them are work */
 

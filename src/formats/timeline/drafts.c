@@ -7,14 +7,14 @@
 /* A span that lasts the whole run may be given attributes without end. */
 #define MAX_NOTE_BYTES_PER_SPAN (1U << 20)
 
-static struct flp_draft *slot_of(const struct flp_drafts *drafts, uint64_t handle)
+static struct flp_mark_draft *slot_of(const struct flp_drafts *drafts, uint64_t handle)
 {
     return &drafts->ring.at[(handle - 1) % MAX_HELD];
 }
 
-static bool keep_open_span(struct flp_drafts *drafts, uint64_t handle, struct flp_draft *draft)
+static bool keep_open_span(struct flp_drafts *drafts, uint64_t handle, struct flp_mark_draft *draft)
 {
-    struct flp_draft *kept = malloc(sizeof *kept);
+    struct flp_mark_draft *kept = malloc(sizeof *kept);
     struct flp_map_entry *entry = kept ? flp_map_insert(&drafts->outlasting, handle) : NULL;
     if (!entry) {
         free(kept);
@@ -29,7 +29,7 @@ static bool keep_open_span(struct flp_drafts *drafts, uint64_t handle, struct fl
 static bool publish_oldest(struct flp_drafts *drafts)
 {
     const uint64_t handle = ++drafts->published;
-    struct flp_draft *draft = slot_of(drafts, handle);
+    struct flp_mark_draft *draft = slot_of(drafts, handle);
     drafts->note_bytes -= draft->notes.size;
     draft->described &= draft->end != FLP_UNKNOWN;
     const bool ok = drafts->publish(drafts->context, draft) &&
@@ -38,7 +38,7 @@ static bool publish_oldest(struct flp_drafts *drafts)
     return ok;
 }
 
-uint64_t flp_drafts_add(struct flp_drafts *drafts, struct flp_draft draft)
+uint64_t flp_drafts_add(struct flp_drafts *drafts, struct flp_mark_draft draft)
 {
     if ((drafts->added - drafts->published == MAX_HELD && !publish_oldest(drafts)) ||
         !flp_array_cover(&drafts->ring, drafts->added % MAX_HELD)) {
@@ -53,7 +53,7 @@ uint64_t flp_drafts_add(struct flp_drafts *drafts, struct flp_draft draft)
 bool flp_drafts_note(struct flp_drafts *drafts, uint64_t handle, const struct flp_note *note)
 {
     const bool is_held = flp_drafts_holds(drafts, handle);
-    struct flp_draft *draft =
+    struct flp_mark_draft *draft =
         is_held ? slot_of(drafts, handle) : flp_map_find(&drafts->outlasting, handle)->pointer;
     struct flp_buffer *notes = &draft->notes;
     const size_t size = notes->size;
@@ -81,7 +81,7 @@ struct flp_note flp_take_note(struct flp_cursor *notes)
     return note;
 }
 
-static void complete(struct flp_draft *span, int64_t end, bool finished)
+static void complete(struct flp_mark_draft *span, int64_t end, bool finished)
 {
     span->end = end;
     span->topic = finished ? span->topic : FLP_TOPIC_UNFINISHED;
@@ -89,13 +89,13 @@ static void complete(struct flp_draft *span, int64_t end, bool finished)
 
 bool flp_drafts_end_span(struct flp_drafts *drafts, uint64_t handle, int64_t end, bool finished)
 {
-    struct flp_draft ending = { .end = end };
+    struct flp_mark_draft ending = { .end = end };
     if (flp_drafts_holds(drafts, handle)) {
         complete(slot_of(drafts, handle), end, finished);
         ending.lane = slot_of(drafts, handle)->lane;
     } else {
         struct flp_map_entry *entry = flp_map_find(&drafts->outlasting, handle);
-        ending = *(struct flp_draft *)entry->pointer;
+        ending = *(struct flp_mark_draft *)entry->pointer;
         free(entry->pointer);
         flp_map_remove(&drafts->outlasting, entry);
         complete(&ending, end, finished);
@@ -126,7 +126,7 @@ void flp_drafts_free(struct flp_drafts *drafts)
     for (size_t i = 0; i < drafts->ring.count; i++)
         flp_buffer_free(&drafts->ring.at[i].notes);
     for (size_t i = 0; i < drafts->outlasting.capacity; i++) {
-        struct flp_draft *kept = drafts->outlasting.slots[i].pointer;
+        struct flp_mark_draft *kept = drafts->outlasting.slots[i].pointer;
         if (kept)
             flp_buffer_free(&kept->notes);
         free(kept);

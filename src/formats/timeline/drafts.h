@@ -10,7 +10,7 @@
 
 enum flp_mark_type { FLP_MARK_BEGIN, FLP_MARK_END, FLP_MARK_INSTANT, FLP_MARK_COUNTER };
 
-enum flp_topic {
+enum flp_mark_topic {
     /* What begins and ends. The first three are the span kinds. */
     FLP_TOPIC_PROCESS,
     FLP_TOPIC_OPEN,
@@ -39,7 +39,7 @@ struct flp_note {
     struct flp_bytes text; /* when taken, followed by a zero byte */
 };
 
-struct flp_draft {
+struct flp_mark_draft {
     int64_t start, end; /* FLP_UNKNOWN while the span is open */
     flp_item item;
     uint64_t value; /* a counter's bits, or the events lost in a gap */
@@ -51,17 +51,17 @@ struct flp_draft {
 
 /* Zero all but the first two. A handle is never 0. */
 struct flp_drafts {
-    bool (*publish)(void *context, const struct flp_draft *draft);
+    bool (*publish)(void *context, const struct flp_mark_draft *draft);
     void *context;
 
-    FLP_ARRAY(struct flp_draft) ring;
+    FLP_ARRAY(struct flp_mark_draft) ring;
     uint64_t added, published;
     size_t note_bytes;
     struct flp_map outlasting; /* by handle: spans that were still open when their turn came */
 };
 
 /* Takes over the draft's notes. Gives its handle, or 0 for want of memory. */
-uint64_t flp_drafts_add(struct flp_drafts *drafts, struct flp_draft draft);
+uint64_t flp_drafts_add(struct flp_drafts *drafts, struct flp_mark_draft draft);
 
 static inline bool flp_drafts_holds(const struct flp_drafts *drafts, uint64_t handle)
 {

@@ -8,9 +8,9 @@
 static uint32_t add_lane(struct flp_lanes *lanes, uint32_t track, uint32_t ordinal)
 {
     const size_t id = FLP_MAX(lanes->all.count, 1);
-    struct flp_lane *lane = flp_array_slot(&lanes->all, id);
+    struct flp_timeline_lane *lane = flp_array_slot(&lanes->all, id);
     if (lane)
-        *lane = (struct flp_lane){ .track = track, .ordinal = ordinal };
+        *lane = (struct flp_timeline_lane){ .track = track, .ordinal = ordinal };
     return lane ? (uint32_t)id : 0;
 }
 
@@ -51,7 +51,7 @@ static uint32_t invent(struct flp_lanes *lanes)
     return FIRST_INVENTED_ID + lanes->invented++;
 }
 
-static bool identify_process(struct flp_lanes *lanes, struct flp_lane *lane,
+static bool identify_process(struct flp_lanes *lanes, struct flp_timeline_lane *lane,
                              const struct flp_track *track)
 {
     /* Processes without an id are told apart by name. */
@@ -67,7 +67,7 @@ static bool identify_process(struct flp_lanes *lanes, struct flp_lane *lane,
     return true;
 }
 
-bool flp_lanes_identify(struct flp_lanes *lanes, struct flp_lane *lane)
+bool flp_lanes_identify(struct flp_lanes *lanes, struct flp_timeline_lane *lane)
 {
     const struct flp_track *track = &lanes->catalog->tracks.at[lane->track];
     lane->revision = lanes->catalog->revision;

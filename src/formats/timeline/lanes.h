@@ -5,7 +5,7 @@
 
 #include "model/catalog.h"
 
-struct flp_lane {
+struct flp_timeline_lane {
     uint32_t track;
     uint32_t ordinal; /* 0 for the track's own; asynchronous ones count from 1 */
     /* Viewers need small, positive, distinct ids: the track's where those will do, and otherwise
@@ -23,7 +23,7 @@ struct flp_track_lanes {
 /* Zero all but the catalog. Lanes are numbered from 1. */
 struct flp_lanes {
     const struct flp_catalog *catalog;
-    FLP_ARRAY(struct flp_lane) all;
+    FLP_ARRAY(struct flp_timeline_lane) all;
     FLP_ARRAY(struct flp_track_lanes) tracks;
     struct flp_map processes, threads;
     uint32_t invented;
@@ -35,7 +35,7 @@ uint32_t flp_lanes_borrow(struct flp_lanes *lanes, uint32_t track);
 void flp_lanes_give_back(struct flp_lanes *lanes, uint32_t lane);
 
 /* Fails only for want of memory. */
-bool flp_lanes_identify(struct flp_lanes *lanes, struct flp_lane *lane);
+bool flp_lanes_identify(struct flp_lanes *lanes, struct flp_timeline_lane *lane);
 
 void flp_lanes_free(struct flp_lanes *lanes);
 

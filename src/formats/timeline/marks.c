@@ -23,7 +23,7 @@ static const char *const categories[] = {
     [FLP_TOPIC_BREAK] = "flowprof.break",
 };
 
-static const char *wait_reason_name(uint32_t reason)
+const char *flp_wait_reason_name(uint32_t reason)
 {
     static const char *const names[] = {
         [FLP_WAIT_OTHER] = "other", [FLP_WAIT_CLOCK] = "clock",   [FLP_WAIT_FULL] = "full",
@@ -128,7 +128,7 @@ static bool name_with_reason(struct flp_wording *wording, const char *head, cons
            (!place || add_text(&wording->mark, place_argument, place));
 }
 
-static bool name_mark(struct flp_wording *wording, const struct flp_draft *draft)
+static bool name_mark(struct flp_wording *wording, const struct flp_mark_draft *draft)
 {
     struct flp_mark *mark = &wording->mark;
     const char *label = label_of(wording, draft->subject);
@@ -137,7 +137,7 @@ static bool name_mark(struct flp_wording *wording, const struct flp_draft *draft
         return false;
     switch (draft->topic) {
     case FLP_TOPIC_WAIT:
-        return name_with_reason(wording, "wait", wait_reason_name(draft->detail), "on", place);
+        return name_with_reason(wording, "wait", flp_wait_reason_name(draft->detail), "on", place);
     case FLP_TOPIC_DROP:
         return name_with_reason(wording, "dropped", flp_drop_reason_name(draft->detail), "where",
                                 place);
@@ -161,8 +161,8 @@ static bool name_mark(struct flp_wording *wording, const struct flp_draft *draft
     }
 }
 
-const struct flp_mark *flp_word(struct flp_wording *wording, const struct flp_draft *draft,
-                                const struct flp_lane *lane)
+const struct flp_mark *flp_word(struct flp_wording *wording, const struct flp_mark_draft *draft,
+                                const struct flp_timeline_lane *lane)
 {
     struct flp_mark *mark = &wording->mark;
     mark->type = draft->type;

@@ -16,11 +16,11 @@ struct flp_argument {
 /* On a lane, beginnings and ends come in time order, and a parent begins before its child. */
 struct flp_mark {
     enum flp_mark_type type;
-    enum flp_topic topic;
+    enum flp_mark_topic topic;
     /* One of a span's two marks is described: its beginning, unless the span was still open when
      * that was due. A mark that is not has no arguments, and an end then has only `end`. */
     bool described;
-    const struct flp_lane *lane;
+    const struct flp_timeline_lane *lane;
     const char *name, *category;
     uint32_t subject; /* what the name is made from, in the catalog */
     int64_t start, end;
@@ -42,9 +42,12 @@ struct flp_wording {
 };
 
 /* The mark lasts until the next call. NULL for want of memory. */
-const struct flp_mark *flp_word(struct flp_wording *wording, const struct flp_draft *draft,
-                                const struct flp_lane *lane);
+const struct flp_mark *flp_word(struct flp_wording *wording, const struct flp_mark_draft *draft,
+                                const struct flp_timeline_lane *lane);
 
 void flp_wording_free(struct flp_wording *wording);
+
+/* "clock", "full" and so on; "other" for one that is not known. */
+const char *flp_wait_reason_name(uint32_t reason);
 
 #endif

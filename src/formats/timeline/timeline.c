@@ -1,6 +1,6 @@
 #include "formats/timeline/timeline.h"
 
-#include "formats/timeline/hops.h"
+#include "model/hops.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static bool start_format(struct timeline *self)
     return was_started || self->format->start(self->format, self->walk.origin);
 }
 
-static bool declare_lane(struct timeline *self, const struct flp_lane *lane)
+static bool declare_lane(struct timeline *self, const struct flp_timeline_lane *lane)
 {
     const struct flp_track *track = &self->export->catalog->tracks.at[lane->track];
     const char *name = lane->track ? track->name : "no thread";
@@ -54,10 +54,10 @@ static bool declare_lane(struct timeline *self, const struct flp_lane *lane)
     return ok;
 }
 
-static bool publish(void *context, const struct flp_draft *draft)
+static bool publish(void *context, const struct flp_mark_draft *draft)
 {
     struct timeline *self = context;
-    struct flp_lane *lane = &self->lanes.all.at[draft->lane];
+    struct flp_timeline_lane *lane = &self->lanes.all.at[draft->lane];
     if (!start_format(self) ||
         (!lane->tid && !(flp_lanes_identify(&self->lanes, lane) && declare_lane(self, lane))))
         return false;
@@ -69,7 +69,7 @@ static bool declare_renamed_lanes(struct timeline *self)
 {
     bool ok = true;
     for (size_t i = 1; ok && i < self->lanes.all.count; i++) {
-        const struct flp_lane *lane = &self->lanes.all.at[i];
+        const struct flp_timeline_lane *lane = &self->lanes.all.at[i];
         if (lane->tid && self->export->catalog->tracks.at[lane->track].revision > lane->revision)
             ok = declare_lane(self, lane);
     }
@@ -80,32 +80,32 @@ static bool declare_renamed_lanes(struct timeline *self)
 
 /* Gives the handle, or 0 for want of memory. The draft goes on the track's own lane, unless it
  * names another. */
-static uint64_t add(struct timeline *self, uint32_t track, struct flp_draft draft)
+static uint64_t add(struct timeline *self, uint32_t track, struct flp_mark_draft draft)
 {
     draft.lane = draft.lane ? draft.lane : flp_lanes_own(&self->lanes, track);
     draft.described = true;
     return draft.lane ? flp_drafts_add(&self->drafts, draft) : 0;
 }
 
-static bool add_stretch(struct timeline *self, uint32_t track, struct flp_draft draft)
+static bool add_stretch(struct timeline *self, uint32_t track, struct flp_mark_draft draft)
 {
     const uint64_t handle = add(self, track, draft);
     return handle && flp_drafts_end_span(&self->drafts, handle, draft.end, true);
 }
 
 /* Makes a mark of the stop, and notes it there. */
-static bool add_stop(struct timeline *self, struct flp_stop *stop, enum flp_topic topic)
+static bool add_stop(struct timeline *self, struct flp_stop *stop, enum flp_mark_topic topic)
 {
     const bool is_span = topic <= FLP_TOPIC_ASYNC;
     stop->handle = add(self, stop->track,
-                       (struct flp_draft){ .type = is_span ? FLP_MARK_BEGIN : FLP_MARK_INSTANT,
-                                           .topic = (uint8_t)topic,
-                                           .start = stop->start,
-                                           .end = is_span ? FLP_UNKNOWN : stop->start,
-                                           .item = stop->item,
-                                           .lane = stop->lane,
-                                           .subject = stop->place,
-                                           .detail = stop->detail });
+                       (struct flp_mark_draft){ .type = is_span ? FLP_MARK_BEGIN : FLP_MARK_INSTANT,
+                                                .topic = (uint8_t)topic,
+                                                .start = stop->start,
+                                                .end = is_span ? FLP_UNKNOWN : stop->start,
+                                                .item = stop->item,
+                                                .lane = stop->lane,
+                                                .subject = stop->place,
+                                                .detail = stop->detail });
     return stop->handle != 0;
 }
 
@@ -120,7 +120,7 @@ static bool on_opened(struct flp_walk_listener *listener, struct flp_stop *span,
     span->lane = is_async ? flp_lanes_borrow(&self->lanes, span->track)
                           : flp_lanes_own(&self->lanes, span->track);
     return span->lane &&
-           add_stop(self, span, is_async ? FLP_TOPIC_ASYNC : (enum flp_topic)span->detail);
+           add_stop(self, span, is_async ? FLP_TOPIC_ASYNC : (enum flp_mark_topic)span->detail);
 }
 
 static bool on_closed(struct flp_walk_listener *listener, const struct flp_stop *span, int64_t end,
@@ -137,11 +137,11 @@ static bool on_waited(struct flp_walk_listener *listener, uint32_t track,
 {
     (void)within;
     return add_stretch(timeline_of(listener), track,
-                       (struct flp_draft){ .topic = FLP_TOPIC_WAIT,
-                                           .start = wait->start,
-                                           .end = wait->end,
-                                           .subject = wait->on,
-                                           .detail = wait->reason });
+                       (struct flp_mark_draft){ .topic = FLP_TOPIC_WAIT,
+                                                .start = wait->start,
+                                                .end = wait->end,
+                                                .subject = wait->on,
+                                                .detail = wait->reason });
 }
 
 /* One of no length goes on no thread, where it cannot be taken to lie inside the next span. */
@@ -150,13 +150,20 @@ static bool on_gap(struct flp_walk_listener *listener, uint32_t track, int64_t s
 {
     return add_stretch(
         timeline_of(listener), start < end ? track : 0,
-        (struct flp_draft){
+        (struct flp_mark_draft){
             .topic = FLP_TOPIC_GAP, .start = start, .end = end, .value = (uint64_t)lost });
 }
 
+/* An arrow of the input leaves and reaches spans that name no item, as a launch and its kernel. */
 static bool on_marked(void *context, struct flp_stop *point)
 {
-    return add_stop(context, point,
+    struct timeline *self = context;
+    const struct flp_stop *open = flp_walk_innermost(&self->walk.tracks.at[point->track]);
+    if (point->role != FLP_STOP_DROP && open && !open->item && open->start == point->start) {
+        point->handle = open->handle;
+        return true;
+    }
+    return add_stop(self, point,
                     point->role == FLP_STOP_BIRTH  ? FLP_TOPIC_BIRTH
                     : point->role == FLP_STOP_DROP ? FLP_TOPIC_DROP
                                                    : FLP_TOPIC_ARRIVAL);
@@ -191,15 +198,15 @@ static bool on_hopped(void *context, const struct flp_stop *from, const struct f
 /* ---- Events that are neither spans nor items ---- */
 
 static uint64_t add_point(struct timeline *self, const struct flp_event *event,
-                          enum flp_mark_type type, enum flp_topic topic)
+                          enum flp_mark_type type, enum flp_mark_topic topic)
 {
     return add(self, event->track,
-               (struct flp_draft){ .type = (uint8_t)type,
-                                   .topic = (uint8_t)topic,
-                                   .start = event->time,
-                                   .end = event->time,
-                                   .value = event->value,
-                                   .subject = event->subject });
+               (struct flp_mark_draft){ .type = (uint8_t)type,
+                                        .topic = (uint8_t)topic,
+                                        .start = event->time,
+                                        .end = event->time,
+                                        .value = event->value,
+                                        .subject = event->subject });
 }
 
 static bool take_attribute(struct timeline *self, const struct flp_event *event)
@@ -305,7 +312,10 @@ struct flp_writer *flp_timeline_open(const struct flp_export *export,
         .export = export,
         .format = format,
         .walk.listener = &self->listener,
-        .hops = { .hopped = on_hopped, .marked = on_marked, .context = self },
+        .hops = { .catalog = export->catalog,
+                  .hopped = on_hopped,
+                  .marked = on_marked,
+                  .context = self },
         .lanes.catalog = export->catalog,
         .drafts = { .publish = publish, .context = self },
         .wording.catalog = export->catalog,

@@ -11,8 +11,8 @@ struct flp_timeline_format {
     /* Comes first. No mark is earlier than `origin`. */
     bool (*start)(struct flp_timeline_format *self, int64_t origin);
     /* Comes before the lane's first mark, and again if it is renamed. A name may be empty. */
-    bool (*lane)(struct flp_timeline_format *self, const struct flp_lane *lane, const char *name,
-                 const char *process);
+    bool (*lane)(struct flp_timeline_format *self, const struct flp_timeline_lane *lane,
+                 const char *name, const char *process);
     bool (*mark)(struct flp_timeline_format *self, const struct flp_mark *mark);
     bool (*finish)(struct flp_timeline_format *self);
     void (*free)(struct flp_timeline_format *self);

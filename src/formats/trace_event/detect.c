@@ -3,8 +3,10 @@
 #include "formats/json/reader.h"
 
 #define MAX_OTHER_TEXT ((size_t)16 << 20)
+#define MAX_BRACKETS 2000000
 #define MAX_PROBED_ELEMENTS 16
 #define MARK_SEARCH_BYTES ((size_t)1 << 20)
+#define MARK_OVERREACH_BYTES ((size_t)4 << 10)
 
 /* What became of some text that starts with a bracket. */
 struct probe {
@@ -20,10 +22,10 @@ static enum flp_te_form probe_object(struct flp_json_reader *json, struct probe 
     bool has_phase = false, has_more = false;
     for (struct flp_bytes key; flp_json_next_member(json, &key);) {
         probe->has_key = true;
-        if (json->depth == 1 && flp_json_is(key, "traceEvents"))
+        if (json->depth == 1 && flp_is_word(key, "traceEvents"))
             return FLP_TE_OBJECT;
-        const bool is_phase = flp_json_is(key, "ph");
-        has_more |= flp_json_is(key, "ts") || flp_json_is(key, "pid") || flp_json_is(key, "args");
+        const bool is_phase = flp_is_word(key, "ph");
+        has_more |= flp_is_word(key, "ts") || flp_is_word(key, "pid") || flp_is_word(key, "args");
         const struct flp_json_value value = flp_json_read_scalar(json);
         has_phase |= is_phase && value.kind == FLP_JSON_STRING && value.text.size == 1 &&
                      value.text.data[0] >= 'A';
@@ -58,22 +60,19 @@ static struct probe probe_at(struct flp_input *in, size_t ahead)
     return probe;
 }
 
-static bool mentions(struct flp_bytes text, const char *mark)
-{
-    return memmem(text.data, text.size, mark, strlen(mark)) != NULL;
-}
-
 /* JSON that breaks off before it shows what it is. If it was meant as a trace, the parser should
- * get it and say what is wrong. */
-static enum flp_te_form guess_broken(struct flp_input *in, size_t ahead)
+ * get it and say what is wrong. It looks little further than the search has `reached`, as the next
+ * search would look at the same again. */
+static enum flp_te_form guess_broken(struct flp_input *in, size_t ahead, size_t reached)
 {
     struct flp_bytes text;
-    if (flp_input_peek(in, ahead + MARK_SEARCH_BYTES, &text, NULL) != FLP_OK)
+    const size_t end = FLP_MIN(ahead + MARK_SEARCH_BYTES, reached + MARK_OVERREACH_BYTES);
+    if (flp_input_peek(in, end, &text, NULL) != FLP_OK)
         return FLP_TE_NO_TRACE;
     text = (struct flp_bytes){ text.data + ahead, text.size - ahead };
-    if (text.data[0] == '{' && mentions(text, "\"traceEvents\""))
+    if (text.data[0] == '{' && flp_contains(text, "\"traceEvents\""))
         return FLP_TE_OBJECT;
-    if (!mentions(text, "\"ph\"") || !mentions(text, "\"ts\""))
+    if (!flp_contains(text, "\"ph\"") || !flp_contains(text, "\"ts\""))
         return FLP_TE_NO_TRACE;
     return text.data[0] == '[' ? FLP_TE_ARRAY : FLP_TE_BARE;
 }
@@ -135,22 +134,21 @@ static bool is_stump(struct flp_input *in, size_t ahead, const struct probe *pro
     return ahead == 0 || at[-1] == '\n' || pass_one_of(at + 1, *at == '{' ? "\"" : "{");
 }
 
-enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead, size_t *debris)
+enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead, struct flp_te_litter *litter)
 {
     enum flp_te_form form = FLP_TE_NO_TRACE;
-    bool may_guess = true;
+    size_t first_broken = SIZE_MAX;
     size_t json_end = 0; /* of the last that was sound */
+    size_t brackets = 0, *debris = litter ? &litter->debris : NULL;
     if (debris)
         *debris = FLP_TE_NO_DEBRIS;
-    for (*ahead = 0; find_bracket(in, ahead);) {
+    for (*ahead = 0; brackets < MAX_BRACKETS && find_bracket(in, ahead); brackets++) {
         const struct probe probe = probe_at(in, *ahead);
         form = probe.form;
-        if (!form && probe.is_broken && probe.has_key && may_guess) {
-            form = guess_broken(in, *ahead);
-            may_guess = false;
-        }
         if (form)
             break;
+        if (probe.is_broken && probe.has_key)
+            first_broken = FLP_MIN(first_broken, *ahead);
         if (!probe.is_broken) {
             note_loose_event(in, json_end, *ahead, debris);
             json_end = probe.end;
@@ -160,7 +158,13 @@ enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead, size_t *debris
         *ahead = probe.end;
     }
     note_loose_event(in, json_end, *ahead, debris);
-    return form;
+    if (litter)
+        litter->brackets = brackets;
+    const enum flp_te_form guess =
+        first_broken == SIZE_MAX ? FLP_TE_NO_TRACE : guess_broken(in, first_broken, *ahead);
+    if (guess)
+        *ahead = first_broken;
+    return guess ? guess : form;
 }
 
 bool flp_te_is_empty_array(struct flp_input *in)

@@ -13,10 +13,15 @@ enum flp_te_form {
 
 #define FLP_TE_NO_DEBRIS SIZE_MAX
 
-/* Peeks through up to 16 MiB of text. `*ahead` is where the trace starts, or else how far the
- * search got. `*debris`, unless NULL, is where the text before that first shows the remains of an
- * event or a trace. */
-enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead, size_t *debris);
+/* What a search has passed over. */
+struct flp_te_litter {
+    size_t debris;   /* where it first shows the remains of an event or a trace */
+    size_t brackets; /* that began no trace */
+};
+
+/* Peeks through up to 16 MiB of text, or two million brackets. `*ahead` is where the trace starts,
+ * or else how far the search got. `litter` may be NULL. */
+enum flp_te_form flp_te_find(struct flp_input *in, size_t *ahead, struct flp_te_litter *litter);
 
 /* Whether `[]` is all that is left. Amid other text it is no sign of a trace. */
 bool flp_te_is_empty_array(struct flp_input *in);

@@ -209,3 +209,12 @@ bool flp_te_link_flows(struct flp_te_run *run)
     free(linking.catch_alls.at);
     return ok;
 }
+
+void flp_te_drop_lone_starts(struct flp_te_run *run)
+{
+    for (size_t i = 0; i < run->hops.count; i++) {
+        const struct flp_te_hop *hop = &run->hops.at[i];
+        if (hop->role == FLP_TE_START && hop->to == FLP_TE_NONE)
+            run->rows.kind[hop->first] = FLP_TE_NOTHING;
+    }
+}

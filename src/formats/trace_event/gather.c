@@ -1,5 +1,6 @@
 /* What each phase means: turns the parser's events into rows. */
 #include "formats/json/decimal.h"
+#include "formats/timeline/marks.h"
 #include "formats/trace_event/run.h"
 #include "model/features.h"
 
@@ -50,7 +51,7 @@ static struct flp_bytes find_arg(const struct flp_te_event *event, const char *k
 {
     struct flp_cursor args = flp_cursor_over(event->args);
     for (struct flp_te_arg arg; flp_te_next_arg(&args, &arg);)
-        if (flp_json_is(arg.key, key) && arg.value.kind != FLP_JSON_NULL)
+        if (flp_is_word(arg.key, key) && arg.value.kind != FLP_JSON_NULL)
             return arg.value.text;
     return flp_bytes_of("");
 }
@@ -132,39 +133,28 @@ static enum flp_status take_slice(const struct arrival *in, unsigned kind, int64
 
 static uint64_t wait_reason(struct flp_bytes name)
 {
-    static const char *const reasons[] = {
-        [FLP_WAIT_OTHER] = "other", [FLP_WAIT_CLOCK] = "clock",   [FLP_WAIT_FULL] = "full",
-        [FLP_WAIT_EMPTY] = "empty", [FLP_WAIT_POOL] = "pool",     [FLP_WAIT_DEVICE] = "device",
-        [FLP_WAIT_JOIN] = "join",   [FLP_WAIT_PAUSED] = "paused", [FLP_WAIT_LOCK] = "lock",
-    };
-    for (size_t i = 0; i < FLP_COUNT(reasons); i++)
-        if (flp_json_is(name, reasons[i]))
-            return i;
+    for (uint32_t reason = 0; reason <= FLP_WAIT_LOCK; reason++)
+        if (flp_is_word(name, flp_wait_reason_name(reason)))
+            return reason;
     return FLP_WAIT_OTHER;
-}
-
-static bool is_own_category(struct flp_bytes category)
-{
-    return category.size > strlen(OWN_PREFIX) &&
-           memcmp(category.data, OWN_PREFIX, strlen(OWN_PREFIX)) == 0;
 }
 
 static enum flp_status take_own(const struct arrival *in, struct flp_bytes category, int64_t end)
 {
-    if (flp_json_is(category, OWN_PREFIX "wait"))
+    if (flp_is_word(category, OWN_PREFIX "wait"))
         return add_row(in, FLP_TE_WAIT, end, wait_reason(find_arg(in->event, "reason")));
-    if (flp_json_is(category, OWN_PREFIX "gap")) {
+    if (flp_is_word(category, OWN_PREFIX "gap")) {
         uint64_t lost = 0;
         flp_decimal_unsigned(find_arg(in->event, "lost_events"), &lost);
         return add_row(in, FLP_TE_GAP, end, lost);
     }
-    if (flp_json_is(category, OWN_PREFIX "async"))
+    if (flp_is_word(category, OWN_PREFIX "async"))
         return take_slice(in, FLP_TE_SPAN | FLP_SPAN_DETACHED, end);
-    if (flp_json_is(category, OWN_PREFIX "unfinished"))
+    if (flp_is_word(category, OWN_PREFIX "unfinished"))
         return take_slice(in, FLP_TE_SPAN | FLP_SPAN_DETACHED, FLP_SPAN_UNENDED);
     return take_slice(in,
-                      flp_json_is(category, OWN_PREFIX "open")    ? FLP_TE_OPENING
-                      : flp_json_is(category, OWN_PREFIX "close") ? FLP_TE_CLOSING
+                      flp_is_word(category, OWN_PREFIX "open")    ? FLP_TE_OPENING
+                      : flp_is_word(category, OWN_PREFIX "close") ? FLP_TE_CLOSING
                                                                   : FLP_TE_SPAN,
                       end);
 }
@@ -181,8 +171,8 @@ static enum flp_status take_complete(const struct arrival *in)
     if (end >= FLP_TE_TIME_LIMIT)
         return flp_fail(in->err, FLP_ERR_FORMAT, "this span ends over 73 years after time 0");
     const struct flp_bytes category = flp_te_text(in->run, in->event->cat);
-    return is_own_category(category) ? take_own(in, category, end)
-                                     : take_slice(in, FLP_TE_SPAN, end);
+    return flp_begins_with(category, OWN_PREFIX) ? take_own(in, category, end)
+                                                 : take_slice(in, FLP_TE_SPAN, end);
 }
 
 static enum flp_status take_async(const struct arrival *in, enum flp_te_kind kind)
@@ -206,7 +196,7 @@ static uint32_t series_name(const struct arrival *in, struct flp_bytes key)
         snprintf(id, sizeof id, "[%" PRIu64 "]", in->event->id);
         flp_put_bytes(text, flp_bytes_of(id));
     }
-    if (key.size && !flp_json_is(key, "value")) {
+    if (key.size && !flp_is_word(key, "value")) {
         flp_put_bytes(text, flp_bytes_of(text->size ? " " : ""));
         flp_put_bytes(text, key);
     }
@@ -236,11 +226,11 @@ static void take_naming(const struct arrival *in)
     struct flp_te_thread *thread = &run->threads.at[in->thread];
     struct flp_te_thread *process = &run->threads.at[thread->process];
     const struct flp_bytes what = flp_te_text(run, in->event->name);
-    if (flp_json_is(what, "thread_name"))
+    if (flp_is_word(what, "thread_name"))
         thread->name = flp_symbol_of(&run->listener.symbols, find_arg(in->event, "name"));
-    else if (flp_json_is(what, "process_name"))
+    else if (flp_is_word(what, "process_name"))
         process->name = flp_symbol_of(&run->listener.symbols, find_arg(in->event, "name"));
-    else if (flp_json_is(what, "process_labels"))
+    else if (flp_is_word(what, "process_labels"))
         process->labels = flp_symbol_of(&run->listener.symbols, find_arg(in->event, "labels"));
 }
 
@@ -298,7 +288,8 @@ static const struct flp_te_keys *wants_args(struct flp_te_listener *self,
 {
     const struct flp_te_run *run = (const struct flp_te_run *)self;
     const bool wants_all = run->keeps_attributes || so_far->phase == 0 || so_far->phase == 'C' ||
-                           so_far->phase == 'M' || is_own_category(flp_te_text(run, so_far->cat));
+                           so_far->phase == 'M' ||
+                           flp_begins_with(flp_te_text(run, so_far->cat), OWN_PREFIX);
     return wants_all ? &flp_te_all_keys : NULL;
 }
 
@@ -308,14 +299,14 @@ static enum flp_status on_metadata(struct flp_te_listener *self, const struct fl
     struct flp_te_run *run = (struct flp_te_run *)self;
     /* Only numbers count: flowprof's writer repeats these as strings, beside times of its own. */
     const bool is_number = member->value.kind == FLP_JSON_NUMBER;
-    const bool is_clang = is_number && flp_json_is(member->key, "beginningOfTime");
-    const bool is_kineto = is_number && flp_json_is(member->key, "baseTimeNanoseconds");
+    const bool is_clang = is_number && flp_is_word(member->key, "beginningOfTime");
+    const bool is_kineto = is_number && flp_is_word(member->key, "baseTimeNanoseconds");
     int64_t ns;
-    if ((is_clang || is_kineto) && flp_decimal_scaled(member->value.text, is_clang ? 3 : 0, &ns) &&
-        ns >= 0)
+    if ((is_clang || is_kineto) &&
+        flp_decimal_scaled(member->value.text, is_clang ? FLP_NS_DIGITS_IN_US : 0, &ns) && ns >= 0)
         run->part.base_ns = ns;
     run->part.is_clang |= is_clang;
-    if (flp_json_is(member->key, FLP_FEATURE_EXECUTION))
+    if (flp_is_word(member->key, FLP_FEATURE_EXECUTION))
         return FLP_OK; /* an export keeps the metadata, but not the nodes */
     return flp_catalog_set_metadata(run->catalog, member->key, member->value.text, err);
 }

@@ -2,6 +2,7 @@
 
 #include "formats/json/decimal.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -120,6 +121,16 @@ static uint64_t identify(const struct flp_te_run *run, uint32_t id, uint32_t giv
     return number;
 }
 
+/* Appends to the run's text: "rank 3 stream 7", or the name alone. */
+static void put_name(struct flp_te_run *run, uint32_t rank, struct flp_bytes name)
+{
+    char prefix[32] = "";
+    if (run->names_ranks)
+        snprintf(prefix, sizeof prefix, "rank %" PRIu32 "%s", rank, name.size ? " " : "");
+    flp_put_bytes(&run->text, flp_bytes_of(prefix));
+    flp_put_bytes(&run->text, name);
+}
+
 uint32_t flp_te_add_track(struct flp_te_outlet *outlet, uint32_t thread)
 {
     struct flp_te_run *run = outlet->run;
@@ -129,14 +140,19 @@ uint32_t flp_te_add_track(struct flp_te_outlet *outlet, uint32_t thread)
     const uint64_t tid = identify(run, own->tid, own->name, &name);
     const uint64_t pid = identify(run, own->pid, process->name, &process_name);
     run->text.size = 0;
-    flp_put_bytes(&run->text, process_name);
-    flp_put_bytes(&run->text, flp_bytes_of(process_name.size && process->labels ? ", " : ""));
+    put_name(run, own->rank, process_name);
+    flp_put_bytes(&run->text, flp_bytes_of(run->text.size && process->labels ? ", " : ""));
     flp_put_bytes(&run->text, flp_te_text(run, process->labels));
+    const size_t process_size = run->text.size;
+    put_name(run, own->rank, name);
     if (run->text.failed)
         flp_te_outlet_out_of_memory(outlet);
+    struct flp_cursor names = flp_cursor_over(flp_buffer_bytes(&run->text));
+    process_name = flp_take_bytes(&names, process_size);
+    name = flp_take_bytes(&names, run->text.size - process_size);
     if (outlet->status == FLP_OK)
         outlet->status = flp_catalog_set_track(run->catalog, &outlet->tracks.at[thread], pid, tid,
-                                               name, flp_buffer_bytes(&run->text), outlet->err);
+                                               name, process_name, outlet->err);
     if (outlet->status == FLP_OK && (own->rank || own->flags))
         flp_catalog_place_track(run->catalog, outlet->tracks.at[thread], own->rank, own->flags);
     return outlet->tracks.at[thread];

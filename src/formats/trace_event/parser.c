@@ -1,13 +1,14 @@
 #include "formats/trace_event/parser.h"
 
 #include "formats/json/decimal.h"
-#include "formats/json/scan.h"
+#include "formats/search.h"
 #include "formats/trace_event/detect.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define NS_DIGITS_IN_US 3
+#define MAX_PAIR_BYTES ((size_t)4 << 20) /* twice what Linux allows a command line by default */
+#define MAX_EVENT_BYTES ((size_t)128 << 20)
 
 const struct flp_te_keys flp_te_all_keys = { .count = SIZE_MAX };
 
@@ -37,66 +38,11 @@ static bool is_sound(struct parser *parser)
     return parser->json.status == FLP_OK;
 }
 
-/* Cuts between characters. */
-static inline struct flp_bytes shortened(struct flp_bytes text)
-{
-    if (FLP_LIKELY(text.size <= FLP_TE_MAX_TEXT_BYTES))
-        return text;
-    text.size = FLP_TE_MAX_TEXT_BYTES;
-    for (int i = 0; i < 3 && (text.data[text.size] & 0xc0) == 0x80; i++)
-        text.size--;
-    return text;
-}
-
-/* Copies valid JSON without the space between its tokens, or with `to` NULL only counts. */
-static size_t compact(struct flp_bytes json, uint8_t *to)
-{
-    size_t size = 0;
-    bool in_string = false, escaped = false;
-    for (size_t i = 0; i < json.size; i++) {
-        const uint8_t byte = json.data[i];
-        in_string ^= byte == '"' && !escaped;
-        escaped = byte == '\\' && !escaped;
-        if (!in_string && flp_is_space(byte))
-            continue;
-        if (to)
-            to[size] = byte;
-        size++;
-    }
-    return size;
-}
-
-void flp_te_put_value(struct flp_buffer *args, struct flp_json_value value)
-{
-    flp_put_varint(args, value.kind);
-    if (value.kind < FLP_JSON_ARRAY) {
-        flp_put_sized(args, shortened(value.text));
-    } else if (value.text.size == 0) {
-        flp_put_sized(args, flp_bytes_of("(too long to keep)"));
-    } else if (!memchr(value.text.data, ' ', value.text.size) &&
-               !memchr(value.text.data, '\n', value.text.size)) {
-        flp_put_sized(args, value.text);
-    } else {
-        flp_put_varint(args, compact(value.text, NULL));
-        if (flp_buffer_reserve(args, value.text.size))
-            args->size += compact(value.text, args->data + args->size);
-    }
-}
-
 /* Appends the member whose key has just been read. */
-static void read_arg(struct parser *parser, struct flp_bytes key, size_t limit)
+static void read_arg(struct parser *parser, struct flp_bytes key)
 {
-    flp_put_sized(&parser->args, shortened(key));
-    flp_te_put_value(&parser->args, flp_json_read_whole(&parser->json, limit));
-}
-
-/* Enters the value that is due if it is an object, and skips it if not. */
-static bool enter_object(struct flp_json_reader *json)
-{
-    const enum flp_json_kind kind = flp_json_read(json).kind;
-    if (kind == FLP_JSON_ARRAY)
-        flp_json_leave(json);
-    return kind == FLP_JSON_OBJECT;
+    flp_put_sized(&parser->args, flp_te_shortened(key));
+    flp_te_put_value(&parser->args, flp_json_read_whole(&parser->json, FLP_TE_MAX_TEXT_BYTES));
 }
 
 static bool is_among(const struct flp_te_keys *keys, struct flp_bytes key)
@@ -117,12 +63,12 @@ static void read_args(struct parser *parser, const struct flp_te_event *so_far)
         flp_json_skip(json);
         return;
     }
-    if (!enter_object(json))
+    if (!flp_json_enter(json, FLP_JSON_OBJECT))
         return;
     size_t missing = keys->count;
     for (struct flp_bytes key; missing && flp_json_next_member(json, &key);) {
         if (is_among(keys, key)) {
-            read_arg(parser, key, FLP_TE_MAX_TEXT_BYTES);
+            read_arg(parser, key);
             missing--;
         } else {
             flp_json_skip(json);
@@ -141,7 +87,7 @@ static FLP_ALWAYS_INLINE struct flp_bytes read_text(struct parser *parser, const
                       field, flp_json_kind_name(value.kind));
     if (value.kind <= FLP_JSON_NULL)
         value.text.size = 0;
-    return shortened(value.text);
+    return flp_te_shortened(value.text);
 }
 
 static FLP_ALWAYS_INLINE uint32_t read_symbol(struct parser *parser, const char *field)
@@ -169,7 +115,7 @@ static FLP_ALWAYS_INLINE int64_t read_time(struct parser *parser, const char *fi
     const struct flp_bytes text = read_text(parser, field);
     int64_t ns = FLP_UNKNOWN;
     if (text.size &&
-        (!flp_decimal_scaled(text, NS_DIGITS_IN_US, &ns) || llabs(ns) >= FLP_TE_TIME_LIMIT))
+        (!flp_decimal_scaled(text, FLP_NS_DIGITS_IN_US, &ns) || llabs(ns) >= FLP_TE_TIME_LIMIT))
         flp_json_fail(&parser->json, FLP_ERR_FORMAT,
                       "`%s` should be a number of microseconds, within 73 years of 0, not `%.*s`",
                       field, (int)FLP_MIN(text.size, 40), (const char *)text.data);
@@ -206,11 +152,11 @@ static bool read_id(struct parser *parser, const char *field, uint64_t *id)
 
 static void read_id2(struct parser *parser, struct flp_te_event *event)
 {
-    if (!enter_object(&parser->json))
+    if (!flp_json_enter(&parser->json, FLP_JSON_OBJECT))
         return;
     for (struct flp_bytes key; flp_json_next_member(&parser->json, &key);) {
-        if (flp_json_is(key, "local") || flp_json_is(key, "global")) {
-            event->id_is_local = flp_json_is(key, "local");
+        if (flp_is_word(key, "local") || flp_is_word(key, "global")) {
+            event->id_is_local = flp_is_word(key, "local");
             event->has_id = read_id(parser, "id2", &event->id);
         } else {
             flp_json_skip(&parser->json);
@@ -221,41 +167,41 @@ static void read_id2(struct parser *parser, struct flp_te_event *event)
 static bool read_flag(struct parser *parser, const char *field)
 {
     const struct flp_bytes text = read_text(parser, field);
-    return flp_json_is(text, "true") || flp_json_is(text, "1");
+    return flp_is_word(text, "true") || flp_is_word(text, "1");
 }
 
 static FLP_ALWAYS_INLINE void read_field(struct parser *parser, struct flp_bytes key,
                                          struct flp_te_event *event)
 {
-    if (flp_json_is(key, "ph"))
+    if (flp_is_word(key, "ph"))
         event->phase = read_phase(parser);
-    else if (flp_json_is(key, "ts"))
+    else if (flp_is_word(key, "ts"))
         event->ts = read_time(parser, "ts");
-    else if (flp_json_is(key, "id"))
+    else if (flp_is_word(key, "id"))
         event->has_id = read_id(parser, "id", &event->id);
-    else if (flp_json_is(key, "bp"))
-        event->binds_enclosing = flp_json_is(read_text(parser, "bp"), "e");
-    else if (flp_json_is(key, "pid"))
+    else if (flp_is_word(key, "bp"))
+        event->binds_enclosing = flp_is_word(read_text(parser, "bp"), "e");
+    else if (flp_is_word(key, "pid"))
         event->pid = read_owner(parser, "pid");
-    else if (flp_json_is(key, "tid"))
+    else if (flp_is_word(key, "tid"))
         event->tid = read_owner(parser, "tid");
-    else if (flp_json_is(key, "cat"))
+    else if (flp_is_word(key, "cat"))
         event->cat = read_symbol(parser, "cat");
-    else if (flp_json_is(key, "dur"))
+    else if (flp_is_word(key, "dur"))
         event->dur = read_time(parser, "dur");
-    else if (flp_json_is(key, "id2"))
+    else if (flp_is_word(key, "id2"))
         read_id2(parser, event);
-    else if (flp_json_is(key, "name"))
+    else if (flp_is_word(key, "name"))
         event->name = read_symbol(parser, "name");
-    else if (flp_json_is(key, "args"))
+    else if (flp_is_word(key, "args"))
         read_args(parser, event);
-    else if (flp_json_is(key, "scope"))
+    else if (flp_is_word(key, "scope"))
         event->scope = read_symbol(parser, "scope");
-    else if (flp_json_is(key, "bind_id"))
+    else if (flp_is_word(key, "bind_id"))
         event->has_bind_id = read_id(parser, "bind_id", &event->bind_id);
-    else if (flp_json_is(key, "flow_in"))
+    else if (flp_is_word(key, "flow_in"))
         event->flow_in = read_flag(parser, "flow_in");
-    else if (flp_json_is(key, "flow_out"))
+    else if (flp_is_word(key, "flow_out"))
         event->flow_out = read_flag(parser, "flow_out");
     else
         flp_json_skip(&parser->json);
@@ -271,8 +217,10 @@ static void read_event(struct parser *parser)
     }
     struct flp_te_event event = { .ts = FLP_UNKNOWN, .dur = FLP_UNKNOWN };
     parser->args.size = 0;
+    flp_json_bound(&parser->json, "an event", MAX_EVENT_BYTES);
     for (struct flp_bytes key; flp_json_next_member(&parser->json, &key);)
         read_field(parser, key, &event);
+    flp_json_lift_bound(&parser->json);
     event.args = flp_buffer_bytes(&parser->args);
     if (!is_sound(parser))
         return;
@@ -307,10 +255,21 @@ static void read_bare_events(struct parser *parser)
     }
 }
 
-static void read_metadata(struct parser *parser, struct flp_bytes key)
+/* Text is kept whole or not at all, since a part of it would pass for the value. */
+static void read_metadata(struct parser *parser, struct flp_bytes key, size_t max_text_bytes)
 {
     parser->args.size = 0;
-    read_arg(parser, key, parser->listener->max_metadata_bytes);
+    flp_put_sized(&parser->args, flp_te_shortened(key));
+    const struct flp_json_value value =
+        flp_json_read_whole(&parser->json, parser->listener->max_metadata_bytes);
+    if (value.kind == FLP_JSON_STRING) {
+        flp_put_varint(&parser->args, value.kind);
+        flp_put_sized(&parser->args, value.text.size <= max_text_bytes
+                                         ? value.text
+                                         : flp_bytes_of(FLP_TE_TOO_LONG));
+    } else {
+        flp_te_put_value(&parser->args, value);
+    }
     struct flp_cursor args = flp_cursor_over(flp_buffer_bytes(&parser->args));
     struct flp_te_arg member;
     if (is_sound(parser) && flp_te_next_arg(&args, &member))
@@ -323,14 +282,14 @@ static void read_object(struct parser *parser)
     const enum flp_json_kind kind = flp_json_read(json).kind;
     bool has_events = false;
     for (struct flp_bytes key; kind == FLP_JSON_OBJECT && flp_json_next_member(json, &key);) {
-        if (flp_json_is(key, "traceEvents")) {
+        if (flp_is_word(key, "traceEvents")) {
             has_events = true;
             read_events(parser, false);
-        } else if (!flp_json_is(key, "metadata") && !flp_json_is(key, "otherData")) {
-            read_metadata(parser, key);
-        } else if (enter_object(json)) {
+        } else if (!flp_is_word(key, "metadata") && !flp_is_word(key, "otherData")) {
+            read_metadata(parser, key, FLP_TE_MAX_TEXT_BYTES); /* it may be a whole other trace */
+        } else if (flp_json_enter(json, FLP_JSON_OBJECT)) {
             while (flp_json_next_member(json, &key))
-                read_metadata(parser, key);
+                read_metadata(parser, key, MAX_PAIR_BYTES);
         }
     }
     if (!has_events)
@@ -363,35 +322,44 @@ static void pass_text(struct parser *parser, struct flp_input *in, size_t size, 
  * that a crash left, or the end of a C string. */
 static bool pass_zeros(struct flp_input *in)
 {
-    const uint64_t start = in->offset;
     struct flp_bytes next;
-    while (flp_input_peek(in, 1, &next, NULL) == FLP_OK && next.size && next.data[0] == 0)
-        flp_input_skip(in, 1);
-    return in->offset > start;
+    size_t zeros = 0;
+    if (flp_input_peek_all(in, 1, &next, NULL) == FLP_OK)
+        while (zeros < next.size && next.data[zeros] == 0)
+            zeros++;
+    flp_input_skip(in, zeros);
+    return zeros > 0;
 }
 
-/* Moves on to the next trace, however much other text comes first. */
-static enum flp_te_form seek_trace(struct parser *parser, struct flp_input *in)
+/* Moves on to the next trace, or to the end. */
+static enum flp_status seek_trace(struct parser *parser, struct flp_input *in,
+                                  enum flp_te_form *form, struct flp_error *err)
 {
-    for (;;) {
-        size_t ahead, debris;
-        const enum flp_te_form form = flp_te_find(in, &ahead, &debris);
-        pass_text(parser, in, ahead, debris);
-        if (form || (ahead == 0 && !pass_zeros(in)))
-            return form;
+    enum flp_status status = FLP_OK;
+    for (struct flp_search search = { "trace", in->offset, 0 }; status == FLP_OK;) {
+        size_t ahead;
+        struct flp_te_litter litter;
+        *form = flp_te_find(in, &ahead, &litter);
+        pass_text(parser, in, ahead, litter.debris);
+        if (*form || (ahead == 0 && !pass_zeros(in)))
+            break;
+        search.false_starts += litter.brackets + 1;
+        status = flp_search_check(&search, in, err);
     }
+    return status;
 }
 
 enum flp_status flp_te_parse(struct flp_input *in, struct flp_te_listener *listener,
                              struct flp_error *err)
 {
     struct parser parser = { .listener = listener };
-    size_t ahead, debris;
-    enum flp_te_form form = flp_te_find(in, &ahead, &debris);
+    size_t ahead;
+    struct flp_te_litter litter;
+    enum flp_te_form form = flp_te_find(in, &ahead, &litter);
     /* Where none is found it is `[]`, or the user has named the format and is owed the reason. */
-    pass_text(&parser, in, form ? ahead : 0, debris);
+    pass_text(&parser, in, form ? ahead : 0, litter.debris);
     enum flp_status status = read_trace(&parser, in, form, true, err);
-    while (status == FLP_OK && (form = seek_trace(&parser, in)))
+    while (status == FLP_OK && (status = seek_trace(&parser, in, &form, err)) == FLP_OK && form)
         status = read_trace(&parser, in, form, false, err);
     flp_buffer_free(&parser.args);
     struct flp_bytes rest; /* the search keeps quiet about a failure to read */

@@ -3,13 +3,11 @@
 #ifndef FLP_FORMATS_TRACE_EVENT_PARSER_H
 #define FLP_FORMATS_TRACE_EVENT_PARSER_H
 
-#include "formats/json/reader.h"
-#include "formats/trace_event/symbols.h"
+#include "formats/symbols.h"
+#include "formats/trace_event/args.h"
 
 /* Times and durations lie within this of zero, which is 73 years. */
 #define FLP_TE_TIME_LIMIT (INT64_C(1) << 61)
-/* Longer names and values are cut, and longer arrays and objects left out. */
-#define FLP_TE_MAX_TEXT_BYTES 65535
 
 struct flp_te_event {
     int64_t ts, dur;              /* ns, or FLP_UNKNOWN */
@@ -21,25 +19,6 @@ struct flp_te_event {
     bool binds_enclosing, flow_in, flow_out;
     struct flp_bytes args; /* for flp_te_next_arg() */
 };
-
-/* A member of an object. An array or object inside it has its JSON as its text. */
-struct flp_te_arg {
-    struct flp_bytes key;
-    struct flp_json_value value;
-};
-
-static inline bool flp_te_next_arg(struct flp_cursor *args, struct flp_te_arg *arg)
-{
-    if (flp_cursor_at_end(args))
-        return false;
-    arg->key = flp_take_sized(args);
-    arg->value.kind = (enum flp_json_kind)flp_take_varint(args);
-    arg->value.text = flp_take_sized(args);
-    return true;
-}
-
-/* Ends a member whose key has been put as a sized string. */
-void flp_te_put_value(struct flp_buffer *args, struct flp_json_value value);
 
 /* Which members of `args` are wanted. Picking a few is much quicker than taking all. */
 struct flp_te_keys {

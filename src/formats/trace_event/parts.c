@@ -58,9 +58,9 @@ static bool is_invented(const struct flp_te_run *run, uint32_t row)
 {
     const struct flp_te_thread *thread = &run->threads.at[run->rows.track[row]];
     const struct flp_bytes name = flp_te_text(run, run->rows.name[row]);
-    return (run->part.is_clang && name.size > 6 && memcmp(name.data, "Total ", 6) == 0) ||
-           flp_json_is(flp_te_text(run, thread->name), "Critical Path") || /* Bazel */
-           flp_json_is(flp_te_text(run, thread->tid), "PyTorch Profiler");
+    return (run->part.is_clang && flp_begins_with(name, "Total ")) ||
+           flp_is_word(flp_te_text(run, thread->name), "Critical Path") || /* Bazel */
+           flp_is_word(flp_te_text(run, thread->tid), "PyTorch Profiler");
 }
 
 /* A trace that starts where the one before it stops continues it, as a rotated log does. Traces

@@ -99,6 +99,7 @@ struct flp_te_run {
     struct flp_te_listener listener;
     struct flp_catalog *catalog;
     bool keeps_attributes;
+    bool names_ranks; /* in front of each thread and process */
     /* If set, it follows the beginning of each span with all that is to be told of it. */
     void (*describe)(struct flp_te_outlet *outlet, uint32_t row);
 
@@ -177,6 +178,9 @@ enum flp_status flp_te_arrange(struct flp_te_run *run, const bool *yields, struc
 bool flp_te_merge_threads(struct flp_te_run *run);
 bool flp_te_pair(struct flp_te_run *run, const bool *yields);
 bool flp_te_link_flows(struct flp_te_run *run);
+
+/* flows.c, after those: leaves out each start that nothing follows. */
+void flp_te_drop_lone_starts(struct flp_te_run *run);
 
 /* replay.c */
 enum flp_status flp_te_replay(struct flp_te_run *run, struct flp_consumer *out,

@@ -53,7 +53,7 @@ static void put_real(FILE *out, double real)
     fprintf(out, isfinite(real) ? "%s" : "\"%s\"", text);
 }
 
-static void open_event(struct writer *self, const char *phase, const struct flp_lane *lane,
+static void open_event(struct writer *self, const char *phase, const struct flp_timeline_lane *lane,
                        const char *name)
 {
     put_text(self->out, self->has_events ? ",\n{\"ph\":" : "\n{\"ph\":", phase);
@@ -122,7 +122,7 @@ static bool put_mark(struct flp_timeline_format *format, const struct flp_mark *
     return true;
 }
 
-static void put_name(struct writer *self, const struct flp_lane *lane, const char *of,
+static void put_name(struct writer *self, const struct flp_timeline_lane *lane, const char *of,
                      const char *name)
 {
     if (!*name)
@@ -131,7 +131,7 @@ static void put_name(struct writer *self, const struct flp_lane *lane, const cha
     close_with_arguments(self->out, &(struct flp_argument){ "name", FLP_VALUE_TEXT, 0, name }, 1);
 }
 
-static bool put_lane(struct flp_timeline_format *format, const struct flp_lane *lane,
+static bool put_lane(struct flp_timeline_format *format, const struct flp_timeline_lane *lane,
                      const char *name, const char *process)
 {
     if (lane->leads_process)
@@ -184,5 +184,6 @@ const struct flp_exporter flp_trace_event_exporter = {
     .name = "trace-event",
     .suffixes = ".json",
     .purpose = "a timeline in JSON, for Perfetto, Chrome and most other viewers",
+    .is_text = true,
     .open = open_writer,
 };

@@ -1,6 +1,6 @@
 #include "live/server.h"
 
-#include "collect/thread.h"
+#include "base/thread.h"
 #include "live/http/site.h"
 
 #include <poll.h>

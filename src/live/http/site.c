@@ -1,5 +1,7 @@
 #include "live/http/site.h"
 
+#include "base/text_stream.h"
+
 #include <stdlib.h>
 
 #define PLAIN "text/plain; charset=utf-8"
@@ -35,11 +37,17 @@ static bool wants_text(struct MHD_Connection *connection)
     return strstr(accepted, "text/plain") && !strstr(accepted, JSON);
 }
 
+static bool is_browser(struct MHD_Connection *connection)
+{
+    return strstr(header(connection, MHD_HTTP_HEADER_ACCEPT), "text/html");
+}
+
 static const struct page {
     const char *path, *type;
     bool (*write)(FILE *out, const struct flp_page_input *input);
     bool (*applies)(struct MHD_Connection *connection); /* NULL if it always does */
 } pages[] = {
+    { "/", "text/html; charset=utf-8", flp_write_dashboard, is_browser },
     { "/", PLAIN, write_index, NULL },
     { "/metrics", PROMETHEUS, flp_write_prometheus, NULL },
     { "/api/v1/metrics", PROMETHEUS, flp_write_deepstream_gauges, wants_text },
@@ -75,15 +83,15 @@ static struct MHD_Response *with_headers(struct MHD_Response *response, const ch
 /* NULL for want of memory. */
 static struct MHD_Response *write_page(const struct page *page, const struct flp_page_input *input)
 {
-    char *body = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&body, &size);
+    struct flp_text_stream stream;
+    FILE *out = flp_text_stream_open(&stream);
     if (!out)
         return NULL;
-    const bool is_whole = page->write(out, input) && !ferror(out);
+    const bool is_whole = page->write(out, input);
+    char *body = flp_text_stream_close(&stream);
     struct MHD_Response *response = NULL;
-    if (fclose(out) == 0 && is_whole)
-        response = MHD_create_response_from_buffer(size, body, MHD_RESPMEM_MUST_FREE);
+    if (body && is_whole)
+        response = MHD_create_response_from_buffer(strlen(body), body, MHD_RESPMEM_MUST_FREE);
     if (!response)
         free(body);
     return with_headers(response, page->type);

@@ -6,7 +6,7 @@
 
 #include <microhttpd.h>
 
-#define FLP_SITE_PAGES 5
+#define FLP_SITE_PAGES 6
 
 /* A zeroed one has no snapshot. */
 struct flp_site {

@@ -1,7 +1,7 @@
 #include "live/top/board.h"
 
 #include "live/top/grid.h"
-#include "present/page.h"
+#include "present/text/page.h"
 
 #include <inttypes.h>
 
@@ -188,8 +188,8 @@ static void draw_parts(struct flp_board *board, struct flp_canvas *canvas, size_
             draw_output(board, canvas, i == focus);
         else
             flp_grid_draw(&grid, canvas,
-                          &(struct flp_excerpt){ (enum flp_pane_kind)i, &board->panes->at[i],
-                                                 part->skipped, part->shown, i == focus });
+                          &(struct flp_grid_excerpt){ (enum flp_pane_kind)i, &board->panes->at[i],
+                                                      part->skipped, part->shown, i == focus });
     }
 }
 

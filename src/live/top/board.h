@@ -2,9 +2,9 @@
 #ifndef FLP_LIVE_TOP_BOARD_H
 #define FLP_LIVE_TOP_BOARD_H
 
+#include "live/panes.h"
 #include "live/top/canvas.h"
 #include "live/top/console.h"
-#include "live/top/panes.h"
 
 /* The command's output comes after the panes, and takes keys as they do. */
 #define FLP_BOARD_OUTPUT FLP_PANES

@@ -2,7 +2,7 @@
 #ifndef FLP_LIVE_TOP_CANVAS_H
 #define FLP_LIVE_TOP_CANVAS_H
 
-#include "present/page.h"
+#include "present/text/page.h"
 
 enum flp_ink {
     FLP_INK_PLAIN,

@@ -1,8 +1,8 @@
 #include "live/top/console.h"
 
+#include "base/thread.h"
 #include "base/units.h"
-#include "collect/thread.h"
-#include "present/page.h"
+#include "present/text/page.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,6 +1,6 @@
 #include "live/top/grid.h"
 
-#include "present/page.h"
+#include "present/text/page.h"
 
 #define FIGURE_COLUMNS 9
 #define MIN_NAME_COLUMNS 20
@@ -74,7 +74,7 @@ static const char *sort_mark(const struct flp_canvas *canvas, const struct flp_p
 }
 
 static void draw_heading(const struct flp_grid *grid, struct flp_canvas *canvas,
-                         const struct flp_excerpt *excerpt)
+                         const struct flp_grid_excerpt *excerpt)
 {
     const struct flp_pane_layout *layout = &flp_pane_layouts[excerpt->kind];
     const struct flp_pane *pane = excerpt->pane;
@@ -108,7 +108,7 @@ static struct flp_shown show(enum flp_unit unit, double figure)
 }
 
 static void draw_row(const struct flp_grid *grid, struct flp_canvas *canvas,
-                     const struct flp_excerpt *excerpt, const struct flp_pane_row *row)
+                     const struct flp_grid_excerpt *excerpt, const struct flp_pane_row *row)
 {
     const enum flp_ink ink = row->is_alarming ? FLP_INK_ALARM
                              : row->remark    ? FLP_INK_DIM
@@ -130,7 +130,7 @@ static void draw_row(const struct flp_grid *grid, struct flp_canvas *canvas,
 }
 
 void flp_grid_draw(const struct flp_grid *grid, struct flp_canvas *canvas,
-                   const struct flp_excerpt *excerpt)
+                   const struct flp_grid_excerpt *excerpt)
 {
     draw_heading(grid, canvas, excerpt);
     for (size_t i = 0; i < excerpt->count; i++)

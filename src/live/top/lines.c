@@ -1,7 +1,7 @@
 #include "live/top/lines.h"
 
 #include "base/text.h"
-#include "present/page.h"
+#include "present/text/page.h"
 
 /* In quotes if it would not be one word otherwise. */
 static void put_name(FILE *out, const char *name)

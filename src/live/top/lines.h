@@ -2,7 +2,7 @@
 #ifndef FLP_LIVE_TOP_LINES_H
 #define FLP_LIVE_TOP_LINES_H
 
-#include "live/top/panes.h"
+#include "live/panes.h"
 
 #include <stdio.h>
 

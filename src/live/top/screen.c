@@ -1,6 +1,6 @@
 #include "live/top/screen.h"
 
-#include "present/page.h"
+#include "present/text/page.h"
 
 #include <curses.h>
 #include <term.h>
