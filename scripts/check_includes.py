@@ -31,7 +31,7 @@ def forbidden_includes(path: pathlib.Path, layer: str | None) -> Iterator[str]:
 
 
 def faults(root: pathlib.Path) -> Iterator[str]:
-    for path in sorted(root.glob("include/**/*.h")):
+    for path in sorted(root.glob("include/**/*.h*")):
         yield from forbidden_includes(path, None)
     for path in sorted(root.glob("src/*/**/*.[ch]")):
         layer = path.relative_to(root).parts[1]

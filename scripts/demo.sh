@@ -28,3 +28,7 @@ echo "\$ flowprof why $trace"
 echo
 echo "\$ flowprof whatif $trace --speedup detect=2"
 "$build/bin/flowprof" whatif "$trace" --speedup detect=2
+echo
+echo "\$ flowprof report $trace -o $build/demo.html"
+"$build/bin/flowprof" report "$trace" -o "$build/demo.html"
+echo "Open $(realpath "$build/demo.html") in a browser."

@@ -5,17 +5,20 @@ BUILD_PACKAGES=(
     gcc libc6-dev cmake ninja-build pkg-config libzstd-dev libxxhash-dev zlib1g-dev
     libgstreamer1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
     gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav libmicrohttpd-dev
-    libncurses-dev
+    libncurses-dev libsqlite3-dev
 )
+DEMO_PACKAGES=(graphviz)
 TEST_PACKAGES=(
     libcmocka-dev libyajl-dev g++ binutils zstd libgstreamer-plugins-base1.0-dev
-    python3 python3-pip python3-setuptools python3-wheel python3-gi gir1.2-gstreamer-1.0
+    python3 python3-pip python3-setuptools python3-wheel python3-yaml python3-gi gir1.2-gstreamer-1.0
     gir1.2-gst-rtsp-server-1.0 tmux
 )
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 HEAVY_PACKAGES=(
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user protobuf-compiler golang-go graphviz
-    nodejs python3-protobuf prometheus
+    nodejs python3-protobuf prometheus chromium
+    abigail-tools dpkg-dev file git man-db zsh bash-completion
+    llvm-14 clang-14 libclang-rt-14-dev llvm-19 clang-19 libclang-rt-19-dev
 )
 LINT_PACKAGES=(clang clang-format clang-tidy shellcheck flake8 mypy liblttng-ust-dev)
 BENCH_PACKAGES=(python3 g++ liblttng-ust-dev lttng-tools protobuf-compiler python3-protobuf)
@@ -78,4 +81,12 @@ install_packages() {
     if [[ " ${missing[*]} " == *" prometheus "* ]]; then
         disable_service prometheus
     fi
+}
+
+# The browser's driver and the linters of JavaScript, as package-lock.json has them.
+install_node_packages() {
+    command -v npm >/dev/null || install_packages npm
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+        npm ci --ignore-scripts --no-audit --no-fund --loglevel error >/dev/null ||
+        fail "could not install what package.json lists"
 }

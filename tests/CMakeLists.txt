@@ -39,7 +39,6 @@ flowprof_python_test(command_line e2e/test_command_line.py)
 flowprof_python_test(record e2e/test_record.py)
 flowprof_python_test(record_faults e2e/test_record_faults.py)
 flowprof_python_test(own_file e2e/test_own_file.py LABELS threads)
-flowprof_python_test(packaging e2e/test_packaging.py LABELS unsanitized)
 flowprof_python_test(python e2e/test_python.py LABELS unsanitized)
 flowprof_python_test(arm64 e2e/test_arm64.py LABELS heavy)
 

@@ -137,4 +137,4 @@ class Case(harness.Case):
         return {row["key"]: row["value"] for row in self.dump("metadata")}
 
     def caveats(self):
-        return " ".join(self.summary()["health"]["caveats"])
+        return " ".join(self.summary()["caveats"])

@@ -71,7 +71,7 @@ class Reading(CorpusCase):
         self.assertEqual(sum(totals), expected["duration_sum_micros"] * US)
         longest = expected["longest_path_data_ctrl"]["micros"]
         if longest is None:
-            self.assertIn("cycle", " ".join(summary["health"]["caveats"]))
+            self.assertIn("cycle", " ".join(summary["caveats"]))
             self.assertGreaterEqual(summary["duration_ns"],
                                     expected["longest_path_data"]["micros"] * US)
         else:

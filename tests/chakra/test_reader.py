@@ -15,7 +15,7 @@ class Nodes(Case):
     def test_links_are_as_listed(self):
         self.save(node(0, duration=1), node(9, ctrl=[9, 77], data=[0, 0, 2**63]))
         self.assertEqual([(each["id"], each["links"]) for each in self.nodes()], [
-            (0, []), (9, [("ctrl", 9), ("ctrl", 77), ("data", 0), ("data", 0), ("data", None)])])
+            (0, []), (9, [("ctrl", 9), ("ctrl", 77), ("data", 0), ("data", 0), ("data", -2**63)])])
 
     def test_dependencies_need_not_be_packed(self):
         self.save(node(1, more=field(5, 7) + field(5, b"\x08\x09") + field(4, 3)))
@@ -107,10 +107,21 @@ class Times(Case):
         self.assertEqual(self.metadata()["flowprof.execution"], "scheduled")
         self.assertIn("no start times", self.flowprof("summary", self.trace).stdout)
 
-    def test_dangling_and_self_edges_are_no_cycle(self):
+    def test_dangling_and_self_links_are_no_cycle(self):
         self.save(node(1, duration=2, ctrl=[0, 1]), node(2, duration=2, data=[1, 2, 99]))
         self.assertEqual(self.times(), {1: (0, 2), 2: (2, 4)})
         self.assertNotIn("cycle", self.caveats())
+        self.assertIn("4 of the Chakra dependencies named no node", self.caveats())
+
+    def test_kernels_that_fan_out_on_one_stream_are_owned_up_to(self):
+        def fan(**place):
+            self.save(node(1, duration=1, is_cpu_op=True, tid=1),
+                      *(node(number, duration=5, data=[1], **place) for number in (2, 3, 4)))
+            return self.caveats()
+
+        self.assertIn("2 nodes run beside another of the same stream", fan(stream=7))
+        self.assertNotIn("same stream", fan())
+        self.assertNotIn("same stream", fan(is_cpu_op=True, tid=2))
 
     def test_a_cycle_gives_way_at_its_control_dependency(self):
         self.save(node(1, duration=1, ctrl=[3, 5]), node(2, duration=2, data=[1]),

@@ -51,8 +51,9 @@ class GivingBack(Case):
         self.assertEqual(self.given_back(), file_of(b"\x08\x00", b"\x08\x00", node(1)))
 
     def test_two_runs_are_not_mixed(self):
-        self.convert(self.save(node(1)), "flowprof", "a")
-        done = self.flowprof("convert", "a", "a", "--to", "chakra", "-o", "out", status=2)
+        for name in "a", "b":
+            self.convert(self.save(node(1)), "flowprof", name)
+        done = self.flowprof("convert", "a", "b", "--to", "chakra", "-o", "out", status=2)
         self.assertIn("rank 0 is in the input twice", done.stderr)
 
 

@@ -12,25 +12,25 @@ from jobfile import DEVICE, Job
 from tracefile import Trace
 
 
-class Edges(graphs.Case):
+class Links(graphs.Case):
     def test_a_sound_graph_passes_in_a_sentence(self):
         self.save([Node(0, duration=1), Node(7, data=[0, 9]), Node(9, ctrl=[0])])
         said = self.flowprof("check", "--strict", self.input).stdout
-        self.assertEqual(said.splitlines()[0], "Found no fault in 3 nodes and 3 edges on 1 rank.")
+        self.assertEqual(said.splitlines()[0], "Found no fault in 3 nodes and 3 links on 1 rank.")
 
-    def test_each_flaw_of_an_edge_or_an_id(self):
+    def test_each_flaw_of_a_link_or_an_id(self):
         self.save([Node(1)], [Node(1), Node(2, "a", data=[1, 1, 5], ctrl=[1, 2, 6]), Node(1, "b")])
         self.assertEqual(self.check(self.input, status=1), {
-            "dangling_edge": 2, "self_edge": 1, "duplicate_id": 1, "repeated_edge": 1})
+            "dangling_link": 2, "self_link": 1, "duplicate_id": 1, "repeated_link": 1})
         self.assertEqual((self.report["faults"], self.report["notes"]), (4, 1))
-        self.assertEqual(self.examples("dangling_edge"), [
+        self.assertEqual(self.examples("dangling_link"), [
             "node 2 `a` depends on 6 (control)", "node 2 `a` depends on 5 (data)"])
         self.assertEqual({(example["rank"], example["node"]) for row in self.report["findings"]
                           for example in row["examples"]}, {(1, 2), (1, 1)})
 
     def test_a_note_fails_only_a_strict_check(self):
         self.save([Node(1, start=10, duration=5), Node(2, start=12, duration=1, data=[1])])
-        self.assertEqual(self.check(self.input, status=0), {"disobeyed_edge": 1})
+        self.assertEqual(self.check(self.input, status=0), {"disobeyed_link": 1})
         self.check(self.input, "--strict", status=1)
 
     def test_a_cycle_is_printed_and_what_hangs_from_it_is_not(self):
@@ -86,7 +86,7 @@ class Edges(graphs.Case):
         outer = host.node(0, 10, "outer")
         gpu.node(2, 3, "kernel", launch=host.node(1, 2, "inner", data=outer))
         job.save(self.trace)
-        self.assertEqual(self.check(self.trace), {"cycle": 1, "disobeyed_edge": 1})
+        self.assertEqual(self.check(self.trace), {"cycle": 1, "disobeyed_link": 1})
 
     def test_names_stay_text_and_examples_are_few(self):
         self.save([Node(i, "\x1b[2J" + "x" * 5000, data=[99]) for i in range(9)])
@@ -250,7 +250,7 @@ class Recordings(graphs.Case):
     def test_damage_outranks_a_fault_and_is_placed(self):
         path = self.save([Node(1, data=[5]), Node(2)]) / "job.0.et"
         path.write_bytes(path.read_bytes()[:-2])
-        self.assertEqual(self.check(path, status=3), {"damage": 1, "dangling_edge": 1})
+        self.assertEqual(self.check(path, status=3), {"damage": 1, "dangling_link": 1})
         self.assertRegex(self.examples("damage")[0], re.escape(f"{path}: byte "))
 
     def test_a_part_of_a_trace_is_refused(self):

@@ -23,9 +23,9 @@ class Chakra(graphs.Case):
                 edges = sum(map(collections.Counter, expected["edges"].values()),
                             collections.Counter())
                 self.assertEqual(
-                    [found[rule] for rule in ("dangling_edge", "self_edge", "duplicate_id")],
+                    [found[rule] for rule in ("dangling_link", "self_link", "duplicate_id")],
                     [edges["dangling"], edges["self"], expected["duplicate_ids"]])
-                self.assertEqual(self.report["checked"]["edges"], edges["listed"])
+                self.assertEqual(self.report["checked"]["links"], edges["listed"])
 
     def test_what_astra_sim_is_known_to_run_has_no_fault(self):
         self.check(CHAKRA / "et/astra_ring_allreduce_8", "--strict", status=0)
@@ -33,7 +33,7 @@ class Chakra(graphs.Case):
         self.assertEqual(set(self.check(CHAKRA / "reference/stg_dp2_tp2_pp2")), {"unusual_member"})
 
     def test_the_output_of_chakra_s_converter_is_mended(self):
-        self.assertEqual(self.check(CHAKRA / "reference/ddp_gloo_small")["dangling_edge"], 4)
+        self.assertEqual(self.check(CHAKRA / "reference/ddp_gloo_small")["dangling_link"], 4)
         self.convert("--repair", CHAKRA / "reference/ddp_gloo_small")
         self.assertEqual(self.check(self.output), {})
 

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import unittest
 
 from harness import FLOWPROF, Case
@@ -25,6 +26,22 @@ class Usage(Case):
     def test_a_file_alone_means_summary(self):
         self.assertEqual(self.flowprof("run.flowprof").stdout,
                          self.flowprof("summary", self.trace).stdout)
+
+    def test_a_file_that_is_named_twice_is_read_once(self):
+        result = self.summary("run.flowprof", "./run.flowprof", ".")
+        self.assertEqual((result["spans"], result["caveats"]), (1, []))
+
+    def test_separate_recordings_that_are_read_as_one_run_get_a_caveat(self):
+        (self.folder / "again.flowprof").symlink_to(self.trace)
+        result = self.summary("again.flowprof")
+        self.assertEqual(result["spans"], 2)
+        self.assertIn("Separate recordings were read as one run", " ".join(result["caveats"]))
+
+    def test_the_help_of_every_flag_starts_in_one_column(self):
+        rows = re.findall(r"^  (?:-., |    )--\S+(?: \S+)?  +",
+                          self.flowprof("diff", "--help").stdout, re.MULTILINE)
+        self.assertIn("      --old-where KEY=VALUE  ", rows)
+        self.assertEqual(len(set(map(len, rows))), 1)
 
     def test_each_complaint_is_one_line_that_helps(self):
         (self.folder / "empty").touch()

@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from harness import Case
+from harness import MS, Case
 from tracefile import Trace
 
 
@@ -48,7 +48,7 @@ class Verdict(Case):
     def test_a_paced_pipeline_that_keeps_up_has_headroom(self):
         self.repeat("a", 40, ("detect", 10), ("clock", 30))
         self.assertEqual(self.judge(), ("keeps_up", None))
-        self.assertEqual(self.summary()["headroom"], 4)
+        self.assertEqual(self.summary()["headroom_factor"], 4)
         self.assertIn("25% busy, mostly in `detect`, and has 4.00x headroom", self.opening())
 
     def test_full_queues_behind_a_sink_that_keeps_time_are_harmless(self):
@@ -124,6 +124,44 @@ class Verdict(Case):
         self.judge()
         self.assertIn("`dead` gave nothing in the last 3.84 s.", self.opening())
 
+    def test_a_long_run_does_not_hide_a_silence(self):
+        self.repeat("a", 1000, ("detect", 4), ("clock", 996))
+        for n in range(900):
+            self.made.thread("b").born(100 * n, "dead", n + 1, due=100 * n)
+        self.judge()
+        self.assertIn("`dead` gave nothing in the last 10.1 s.", self.opening())
+
+    def test_an_outage_is_told_from_lag_and_from_lost_events(self):
+        self.repeat("a", 40, ("detect", 4), ("clock", 36))
+        for n in range(100):
+            if not 20 <= n < 44:
+                self.made.thread("b").born(40 * n, "out", 1000 + n, due=40 * n)
+            self.made.thread("c").born(1759 if 20 <= n < 44 else 40 * n, "late", n + 1, due=40 * n)
+        self.judge()
+        self.assertEqual([(row["name"], row["outage_ns"]) for row in self.summary()["sources"]],
+                         [("late", 0), ("out", 1000 * MS)])
+        self.assertIn("`out` gave nothing for 1.00 s, and then went on.", self.opening())
+        self.flowprof("merge", "--summary-only", self.trace, "-o", "sums.flowprof")
+        self.assertIn("`out` gave nothing for 1.00 s", self.flowprof("sums.flowprof").stdout)
+        self.made.thread("b").gap(770, 1750, 24)
+        self.judge()
+        self.assertNotIn("gave nothing", self.opening())
+
+    def test_every_overloaded_branch_is_mentioned(self):
+        for name, length, drops in ("cam10", 50, 30), ("cam2", 49, 20), ("cam1", 20, 0):
+            self.repeat(name, 50, (f"{name}-detect", length), ("clock", 50 - length))
+            for n in range(100):
+                item = 1000 * length + n
+                self.made.thread(name).born(50 * n, name, item, due=50 * n)
+                if n < drops:
+                    self.made.thread(name).drop(50 * n, f"{name}-queue", item, "overflow")
+        self.assertEqual(self.judge(), ("limited", "cam10-detect"))
+        self.assertEqual(self.opening().splitlines()[1:], [
+            "`cam2-detect` has no time to spare either.",
+            "`cam10-queue` dropped 30 items for want of room; overload cost 20 more."])
+        self.assertEqual([row["name"] for row in self.summary()["sources"]],
+                         ["cam1", "cam2", "cam10"])
+
     def test_a_new_thread_for_each_job(self):
         for job in range(8):
             self.repeat(f"job{job}", 10, ("detect", 10), start=100 * job, count=10)
@@ -145,13 +183,24 @@ class Verdict(Case):
         self.made.thread("a").begin(0, "load", kind=1).end(5000)
         self.repeat("a", 40, ("detect", 4), ("clock", 36), start=5000)
         self.judge()
-        self.assertEqual(self.summary()["headroom"], 10)
+        self.assertEqual(self.summary()["headroom_factor"], 10)
 
     def test_threads_that_queue_at_a_lock_are_limited_by_its_holder(self):
         for n in range(100):
             worker, now = self.made.thread(f"worker{n % 4}"), 10 * n
             worker.begin(now, "parse").wait(now + 1, now + 30, "lock", "db").end(now + 30)
             worker.span(now + 30, now + 40, "db")
+        self.assertEqual(self.judge(), ("limited", "db"))
+
+    def test_so_are_they_if_the_lock_favours_one_and_a_queue_backs_up(self):
+        for n in range(100):
+            now = 102 * n
+            self.made.thread("favoured").span(now, now + 52, "parse")
+            self.made.thread("favoured").span(now + 52, now + 102, "db")
+            other = self.made.thread(f"worker{n % 2}").span(now, now + 52, "parse")
+            other.wait(now + 52, now + 103, "lock", "db").span(now + 103, now + 153, "db")
+            source = self.made.thread("source").span(now, now + 2, "read")
+            source.wait(now + 2, now + 102, "full", "q")
         self.assertEqual(self.judge(), ("limited", "db"))
 
     def test_a_long_call_that_the_end_of_the_trace_cuts_short_is_no_stall(self):

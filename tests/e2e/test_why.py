@@ -24,10 +24,11 @@ class MadeUp(Case):
         """An item's journey, as words and milliseconds."""
         journey, = [found for found in self.why("--item", item)["items"]
                     if sink in (None, found["sink"])]
-        self.assertEqual(sum(part["ns"] for part in journey["parts"]), journey["latency_ns"])
+        self.assertEqual(sum(part["duration_ns"] for part in journey["parts"]),
+                         journey["end_ns"] - journey["born_ns"])
         return [(" ".join(filter(None, (part["kind"], part["stage"], part["stream"],
                                         part["awaited"] and "for " + part["awaited"]))),
-                 part["ns"] / MS) for part in journey["parts"]]
+                 part["duration_ns"] / MS) for part in journey["parts"]]
 
 
 class Kinds(MadeUp):
@@ -151,6 +152,17 @@ class Joins(MadeUp):
         self.assertIn("89% of left's 35.0 ms is spent held inside `mix`, which waits for `right`.",
                       self.text().stdout)
 
+    def test_a_busy_join_is_no_cause_if_it_then_had_to_wait(self):
+        for busy_until, parts in ((20, [("hold mix ql for right", 30)]),
+                                  (35, [("queue detect ql", 35)])):
+            self.setUp()
+            start = max(busy_until, 30)
+            self.a.born(0, "left", 1).send(0, "ql", 1)
+            self.b.born(30, "right", 2).send(30, "qr", 2)
+            self.c.span(0, busy_until, "detect").wait(busy_until, start, "join", "mix")
+            self.c.begin(start, "mix").derive(40, 3, 1, 2).end(40).done(40, "out", 3)
+            self.assertEqual(self.parts("left:0"), [*parts, ("work mix", 40 - start)])
+
     def test_a_starved_source_is_repeated_and_awaited(self):
         self.b.born(0, "slow", 99, due=0).born(1, "slow", 100, due=1).release(1, 99)
         self.c.span(0, 0, "mix")
@@ -216,7 +228,7 @@ class Joins(MadeUp):
             self.c.span(now + 18, now + 38, "detect", slow).done(now + 38, "log", slow)
         self.assertEqual(self.why()["throttles"], [
             {"source": "cam", "sink": "screen", "stage": "detect", "stream": "q_slow",
-             "blocked": 0.9}])
+             "blocked_share": 0.9}])
         self.assertIn("`detect` also throttles the branch to screen", self.text().stdout)
 
 
@@ -270,6 +282,19 @@ class Populations(MadeUp):
 
 
 class Others(MadeUp):
+    def test_one_table_speaks_for_paths_that_are_alike(self):
+        for number, (stage, length) in enumerate([("detect", 100), ("detect", 102), ("detect", 99),
+                                                  ("track", 100), ("detect", 80)]):
+            thread, item = self.made.thread(f"t{number}"), number + 1
+            thread.born(0, f"cam{number}", item).span(0, length, stage, item)
+            thread.done(length, "out", item)
+
+        def outline(*flags):
+            return [line.split(" -> ")[0] for line in self.text(*flags).stdout.splitlines()
+                    if " -> " in line or "the same" in line]
+        self.assertEqual(outline(), ["cam1", "Much the same for cam0 and cam2.", "cam3", "cam4"])
+        self.assertEqual(outline("--all"), ["cam1", "cam0", "cam3", "cam2", "cam4"])
+
     def test_lag_is_charged_to_what_kept_the_sources_thread(self):
         for n in range(30):
             now = 100 * n
@@ -289,6 +314,16 @@ class Others(MadeUp):
         self.assertIn("cam:1 was dropped in q (overflow) after 40.0 ms",
                       self.text("--item", "cam:1").stdout)
 
+    def test_a_leaky_streams_drop_is_an_overflow_in_every_view(self):
+        self.made.bounds["q"] = (1, 1)  # it drops the oldest
+        self.a.born(0, "cam", 1).send(0, "q", 1).drop(5, "q", 1, "other")
+        self.assertEqual(self.why("--item", "cam:0")["items"][0]["drop_reason"], "overflow")
+        self.assertEqual(self.json_of("summary")["drops"][0]["reason"], "overflow")
+        for to in ("dot", "trace-event"):
+            drawn = self.flowprof("convert", self.trace, "--to", to, "-o", "-").stdout
+            self.assertIn("overflow", drawn)
+            self.assertNotRegex(drawn, r"\bother\b")
+
     def test_running_waiting_for_a_core_and_sleeping(self):
         self.a.emit(1, "scheduled").emit(900, "scheduled", value=150 * MS, detail=300_000)
         for n in range(10):
@@ -296,8 +331,10 @@ class Others(MadeUp):
             self.a.emit(100 * n + 50, "cpu", value=30 * (n + 1) * MS).end(100 * n + 50)
         self.b.begin(0, "unsampled").emit(0, "cpu").emit(8, "cpu", value=2 * MS).end(8)
         self.assertEqual(self.why()["cpu"], [
-            {"stage": "mixed", "running": 0.6, "waiting_for_core": 0.3, "sleeping": 0.1},
-            {"stage": "unsampled", "running": 0.25, "waiting_for_core": None, "sleeping": None}])
+            {"stage": "mixed", "running_share": 0.6, "waiting_for_core_share": 0.3,
+             "sleeping_share": 0.1},
+            {"stage": "unsampled", "running_share": 0.25, "waiting_for_core_share": None,
+             "sleeping_share": None}])
 
     def test_a_trace_without_items_says_so(self):
         self.a.span(0, 1, "work")

@@ -151,7 +151,8 @@ class Properties(Case):
                 self.assertEqual(path["causes"][0]["stage"], slow)
         latencies = collections.defaultdict(list)
         for item in why["items"]:
-            latencies[item["source"], item["sink"]].append(sum(p["ns"] for p in item["parts"]))
+            latencies[item["source"], item["sink"]].append(
+                sum(part["duration_ns"] for part in item["parts"]))
         self.assertEqual(latencies, {path: sorted(truth, reverse=True)
                                      for path, truth in simulation.latencies.items()})
 
@@ -183,7 +184,7 @@ class Properties(Case):
                          ("detect", "queue", "captured"))
         self.assertEqual((second["stage"], second["kind"]), ("detect", "work"))
         for stage in why["cpu"]:  # they only sleep; some kernels keep no figures
-            self.assertLess(stage["running"], 0.5)
+            self.assertLess(stage["running_share"], 0.5)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 // Runs SQL over a trace in the WebAssembly build of Perfetto's trace processor.
 //     node query.js ENGINE_FOLDER TRACE SQL...
 // Prints a JSON array of cells for each query. Field numbers are those of trace_processor.proto.
-'use strict';
-const fs = require('fs');
-const vm = require('vm');
+import fs from 'node:fs';
+import v8 from 'node:v8';
+import vm from 'node:vm';
+
 const [engine, trace, ...queries] = process.argv.slice(2);
 
 function varint(value) {
@@ -62,7 +63,7 @@ function run(call) {
 }
 
 // The bundle expects to be a web worker, and to fetch its code.
-require('v8').setFlagsFromString('--liftoff-only');
+v8.setFlagsFromString('--liftoff-only');
 globalThis.self = globalThis;
 globalThis.location = { href: 'file:///' };
 globalThis.importScripts = () => {};

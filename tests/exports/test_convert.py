@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import resource
 import signal
 import subprocess
@@ -78,6 +79,21 @@ class Convert(samples.Case):
             done = self.flowprof("convert", "-", "--to", to, "-o", "-", encoding=None,
                                  input=self.trace.read_bytes())
             self.assertEqual((done.stdout, done.stderr), (self.export(None, to), b""))
+
+    def test_a_terminal_gets_text_but_no_binary_format(self):
+        frames(1).save(self.trace)
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        for argv in [["merge"], *(["convert", "--to", to] for to in (
+                "flowprof", "perfetto", "pprof", "mediapipe", "chakra"))]:
+            done = self.flowprof(*argv, self.trace, "-o", "-", stdout=theirs, status=2)
+            self.assertIn("standard output is a terminal", done.stderr)
+        self.assertIn("is a terminal",
+                      self.refusal(self.trace, "--to", "pprof", "-o", os.ttyname(theirs)))
+        self.flowprof("convert", self.trace, "--to", "dot", "-o", "-", stdout=theirs)
+        self.assertEqual(os.read(ours, 1), b"d")  # of "digraph", and nothing came before it
+        self.flowprof("convert", self.trace, "--to", "trace-event", "-o", "-", stdout=theirs)
 
     def test_a_full_disk_is_reported(self):
         frames(5000).save(self.trace)

@@ -1,8 +1,8 @@
 #include "fuzz/analyses.h"
 
-#include "analysis/explainer.h"
-#include "present/summary.h"
-#include "present/why.h"
+#include "analysis/why/explainer.h"
+#include "present/summary/summary.h"
+#include "present/why/why.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -35,6 +35,15 @@ static void present(const struct flp_why *why, const struct flp_view *view)
             check_and_draw(&page, &why->paths.at[i].slowest.at[n], view);
 }
 
+void fuzz_present(const struct flp_why *why, const struct flp_catalog *catalog)
+{
+    struct flp_view view = { .catalog = catalog };
+    if (flp_labels_make(&view.labels, catalog, NULL) != FLP_OK)
+        abort();
+    present(why, &view);
+    flp_labels_free(&view.labels);
+}
+
 void fuzz_import(struct flp_bytes input, const struct flp_importer *importer,
                  struct flp_catalog *catalog, struct flp_consumer *out)
 {
@@ -59,12 +68,9 @@ int fuzz_through_analyses(fuzz_parser *parse, const uint8_t *data, size_t size)
         &(struct flp_why_request){ .deadline = 1000, .slowest = 3, .wants_item = true });
     parse((struct flp_bytes){ data, size }, &catalog, &explainer.consumer);
     struct flp_why why;
-    struct flp_view view = { .catalog = &catalog };
-    if (flp_explainer_finish(&explainer, &why, NULL) != FLP_OK ||
-        flp_labels_make(&view.labels, &catalog, NULL) != FLP_OK)
+    if (flp_explainer_finish(&explainer, &why, NULL) != FLP_OK)
         abort();
-    present(&why, &view);
-    flp_labels_free(&view.labels);
+    fuzz_present(&why, &catalog);
     flp_why_free(&why);
     flp_explainer_free(&explainer);
     flp_catalog_free(&catalog);

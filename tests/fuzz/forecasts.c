@@ -1,61 +1,10 @@
-/* Six bytes make an event, among so few tracks, names and items that they soon form pipelines and
- * graphs. Those go through the analyses that hold a whole trace. */
+/* Made-up events go through the analyses that hold a whole trace. */
 #include "analysis/whatif/job.h"
 #include "analysis/whatif/pipeline.h"
-#include "fuzz/analyses.h"
-#include "present/critical_path.h"
-#include "present/ranks.h"
-#include "present/whatif.h"
-
-enum { EVENT_BYTES = 6, MAX_EVENTS = 400, NAMES = 8, TRACKS = 4, ITEMS = 12 };
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
-
-static void declare(struct flp_catalog *catalog, uint8_t choices)
-{
-    for (uint32_t i = 1; i < NAMES; i++) {
-        const char name[] = { (char)('a' + i), '\0' };
-        const struct flp_declaration declaration = {
-            .kind = i > NAMES / 2 ? FLP_NAME_STREAM : FLP_NAME_STAGE,
-            .name = flp_bytes_of(name),
-            .scope = flp_bytes_of(""),
-            .type = flp_bytes_of(""),
-            .traits = { .flags = i <= 2   ? FLP_NAME_SOURCE
-                                 : i == 3 ? choices & FLP_NAME_POOLED
-                                          : 0,
-                        .when_full = (choices + i) % 3,
-                        .capacity = (choices / 8 + i) % 3 },
-        };
-        require(flp_catalog_declare(catalog, &declaration, &(uint32_t){ 0 }, NULL) == FLP_OK);
-    }
-    for (uint32_t i = 0; i < TRACKS; i++) {
-        uint32_t id = 0;
-        require(flp_catalog_set_track(catalog, &id, 1, i, flp_bytes_of("t"), flp_bytes_of(""),
-                                      NULL) == FLP_OK);
-        flp_catalog_place_track(catalog, id, i / 2, ((uint32_t)choices >> i) % 4);
-    }
-}
-
-static void feed(struct flp_consumer *consumer, const uint8_t *data, size_t size)
-{
-    int64_t time = 0;
-    for (size_t i = 0; i < size / EVENT_BYTES && i < MAX_EVENTS; i++, data += EVENT_BYTES) {
-        const uint64_t scale = data[5] < 250 ? (uint64_t)(100 * FLP_US) : UINT64_C(1) << 56;
-        time = flp_later(time, (int64_t)(data[5] % 16 * scale));
-        struct flp_event event = { .time = time,
-                                   .kind = data[0] % 32,
-                                   .track = 1 + data[0] / 32 % TRACKS,
-                                   .subject = data[1] % NAMES,
-                                   .item = data[2] % ITEMS,
-                                   .value = data[3] < 128 ? data[3] % ITEMS : data[3] * scale,
-                                   .detail = data[4] % 10 };
-        require(consumer->events(consumer, &event, 1, NULL) == FLP_OK);
-    }
-}
+#include "fuzz/events.h"
+#include "present/job/critical_path.h"
+#include "present/job/ranks.h"
+#include "present/whatif/whatif.h"
 
 static void show(struct flp_page *page, struct flp_whatif whatif, enum flp_status status,
                  struct flp_forecast *forecast)
@@ -88,7 +37,9 @@ static void as_pipeline(struct flp_page *page, const struct flp_view *view, cons
 static void explain_job(struct flp_page *page, const struct flp_view *view,
                         const struct flp_world *world)
 {
-    const struct flp_path_request whole = { { 0, FLP_TIME_LIMIT }, FLP_NO_NODE, NULL, true };
+    const struct flp_critical_path_request whole = {
+        { 0, FLP_TIME_LIMIT }, FLP_NO_NODE, NULL, true
+    };
     struct flp_ranks ranks;
     struct flp_critical_path path;
     require(flp_ranks_analyze(&ranks, world, whole.stretch, NULL) == FLP_OK &&

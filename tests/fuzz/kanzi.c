@@ -1,7 +1,7 @@
 /* A Kanzi dump, through every analysis and back out. */
 #include "formats/kanzi/kanzi.h"
 #include "fuzz/analyses.h"
-#include "present/resources.h"
+#include "present/resources/resources.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Any sequence of events, as a job and as a pipeline, through the repair and the check into the
  * writers of graphs. No link may be left that dangles or loops. Six bytes make an event. */
-#include "analysis/repair.h"
-#include "analysis/check.h"
+#include "analysis/check/repair.h"
+#include "analysis/check/check.h"
 #include "formats/chakra/chakra.h"
 #include "formats/dot/writer.h"
 #include "formats/inspection.h"
@@ -70,7 +70,7 @@ static void expect_sound_links(const struct flp_findings *left)
 {
     for (size_t i = 0; i < left->list.count; i++) {
         const char *rule = left->list.at[i].rule->name;
-        if (strcmp(rule, "dangling_edge") == 0 || strcmp(rule, "self_edge") == 0)
+        if (strcmp(rule, "dangling_link") == 0 || strcmp(rule, "self_link") == 0)
             abort();
     }
 }

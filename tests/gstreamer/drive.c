@@ -4,6 +4,7 @@
 #include "pipeline.h"
 #include "standins.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,11 @@ static void quit(G_GNUC_UNUSED GstElement *pipeline, G_GNUC_UNUSED const char *n
     _Exit(EXIT_SUCCESS);
 }
 
+static void terminate(G_GNUC_UNUSED GstElement *pipeline, G_GNUC_UNUSED const char *nothing)
+{
+    raise(SIGTERM);
+}
+
 static const struct {
     const char *prefix;
     void (*run)(GstElement *pipeline, const char *argument);
@@ -119,7 +125,7 @@ static const struct {
     { "block:", block_ms },    /* ELEMENT=MS */
     { "pool:", bound_pool },   /* ELEMENT=BUFFERS */
     { "eos:", await_eos },     /* await | send */
-    { "quit", quit },
+    { "quit", quit },          { "terminate", terminate },
 };
 
 static void run_step(GstElement *pipeline, const char *step)
@@ -139,6 +145,7 @@ int main(int argc, char **argv)
     gst_element_register(NULL, "standinmux", GST_RANK_NONE, standin_mux_get_type());
     gst_element_register(NULL, "standininfer", GST_RANK_NONE, standin_infer_get_type());
     gst_element_register(NULL, "standindemux", GST_RANK_NONE, standin_demux_get_type());
+    gst_element_register(NULL, "standincamera", GST_RANK_NONE, standin_camera_get_type());
     GstElement *pipeline = pipeline_parse(argc > 1 ? argv[1] : "");
     for (int i = 2; i < argc; i++)
         run_step(pipeline, argv[i]);

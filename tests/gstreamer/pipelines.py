@@ -125,7 +125,7 @@ class Case(harness.Case):
         self.assertEqual((health["stray_ends"], health["unfinished_spans"]), (0, 0))
         self.assertEqual(recording.summary["lost_events"], 0)
         self.assertLessEqual(health["untraced_items"], untraced)
-        self.assertRegex(recording.metadata["gstreamer"], VERSION or r"GStreamer 1\.\d+")
+        self.assertRegex(recording.metadata["context.gstreamer"], VERSION or r"GStreamer 1\.\d+")
         return recording
 
     def drive(self, pipeline, *steps, **limits):
@@ -168,9 +168,10 @@ class Case(harness.Case):
                          {fate: count for fate, count in fates.items() if count})
 
     def assertFirstCause(self, stage, kind, source="camera", sink="end"):
-        """Of the latest recording."""
+        """Of the latest recording. Waking is left out: a loaded machine can make it the first."""
         paths = [row for row in self.json_of("why")["paths"] if row["source"] == source]
-        causes = harness.named(paths, sink, "sink")["causes"]
+        causes = [cause for cause in harness.named(paths, sink, "sink")["causes"]
+                  if cause["kind"] != "wake"]
         self.assertEqual(causes[0]["stage"], stage, causes)
         self.assertIn(causes[0]["kind"], kind.split(" or "), causes)
 

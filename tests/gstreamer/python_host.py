@@ -21,7 +21,7 @@ def probe():
     tracer.flp_tracer_item.argtypes = [ctypes.c_void_p]
     tracer.flp_tracer_item.restype = ctypes.c_uint64
     tracer.flp_record_begin.argtypes = [ctypes.c_uint32, ctypes.c_uint64]
-    stage = tracer.flp_record_stage(b"postprocess", None)
+    stage = tracer.flp_record_declare_stage(b"postprocess", None)
 
     def on_buffer(_pad, info):
         tracer.flp_record_begin(stage, tracer.flp_tracer_item(hash(info.get_buffer())))

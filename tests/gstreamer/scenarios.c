@@ -123,8 +123,9 @@ static void bridge(void)
 {
     GstElement *first = pipeline_parse("videotestsrc name=camera num-buffers=100 ! " VIDEO
                                        " ! appsink name=out sync=false max-buffers=2");
-    GstElement *second = pipeline_parse("appsrc name=in format=time caps=" VIDEO
-                                        " ! fakesink name=end sync=false async=false");
+    GstElement *second =
+        pipeline_parse("appsrc name=in format=time caps=" VIDEO " block=true max-bytes=9000000"
+                       " ! fakesink name=end sync=false async=false");
     GstElement *out = pipeline_element(first, "out"), *in = pipeline_element(second, "in");
     pipeline_set_state(second, GST_STATE_PLAYING);
     pipeline_set_state(first, GST_STATE_PLAYING);
@@ -144,6 +145,25 @@ static void bridge(void)
     pipeline_await_eos(second);
     pipeline_free(first);
     pipeline_free(second);
+}
+
+/* The sink holds one frame until the pipeline plays, and the appsrc two. */
+static void leaky_appsrc(void)
+{
+    GstElement *pipeline = pipeline_parse("appsrc name=in format=time max-buffers=2 "
+                                          "leaky-type=downstream ! fakesink name=end");
+    GstElement *in = pipeline_element(pipeline, "in");
+    const flp_stage camera = flp_declare_source("camera", NULL);
+    gst_element_set_state(pipeline, GST_STATE_PAUSED);
+    GstFlowReturn flow;
+    for (GstClockTime pts = 0; pts < 10; pts++) {
+        g_autoptr(GstBuffer) frame = gst_buffer_new_allocate(NULL, 64, NULL);
+        GST_BUFFER_PTS(frame) = pts;
+        flp_gst_give(in, frame, flp_born(camera));
+        g_signal_emit_by_name(in, "push-buffer", frame, &flow);
+    }
+    g_signal_emit_by_name(in, "end-of-stream", &flow);
+    run_to_end(pipeline);
 }
 
 static void namesakes(void)
@@ -192,7 +212,7 @@ static void churn(void)
 
 static void record_for_a_while(const char *path)
 {
-    struct flp_recording *recording;
+    struct flp_collection *recording;
     struct flp_error err;
     if (flp_collect_start(&recording, path, NULL, &err) != FLP_OK)
         g_error("%s", err.message);
@@ -224,6 +244,7 @@ static const struct {
     { "slow-render", slow_render },
     { "sample-callback", sample_callback },
     { "bridge", bridge },
+    { "leaky-appsrc", leaky_appsrc },
     { "namesakes", namesakes },
     { "churn", churn },
     { "attach-twice", attach_twice },

@@ -44,24 +44,25 @@ static const GstMetaInfo *meta_info(void)
     return g_once(&once, register_meta, NULL);
 }
 
-GstBuffer *standin_batch_new(const struct standin_frame *frames, guint count, guint miscount)
+GstBuffer *standin_batch_new(const struct standin_frame *frames, guint count, guint surfaces,
+                             guint miscount)
 {
     GstBuffer *buffer = gst_buffer_new_allocate(NULL, 64, NULL);
     struct batch_meta *meta = (struct batch_meta *)gst_buffer_add_meta(buffer, meta_info(), NULL);
     meta->frames = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *frames), frames, count);
     meta->batch = g_malloc0(256);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count * surfaces; i++) {
         guint8 *frame = g_malloc0(256);
         PUT(frame, 0, void *, meta->batch);
         PUT(frame, 8, int, 2);
-        PUT(frame, 40, guint, frames[i].pad);
+        PUT(frame, 40, guint, frames[i / surfaces].pad);
         PUT(frame, 44, guint, i);
-        PUT(frame, 56, guint64, GST_BUFFER_PTS(frames[i].buffer));
+        PUT(frame, 56, guint64, GST_BUFFER_PTS(frames[i / surfaces].buffer));
         meta->frame_metas = g_list_append(meta->frame_metas, frame);
     }
     PUT(meta->batch, 8, int, 1);
     PUT(meta->batch, 40, guint, 16);
-    PUT(meta->batch, 44, guint, count + miscount);
+    PUT(meta->batch, 44, guint, count * surfaces + miscount);
     PUT(meta->batch, 96, void *, meta->frame_metas);
     PUT((guint8 *)meta, 16, void *, meta->batch);
     PUT((guint8 *)meta, 32, int, 4097);

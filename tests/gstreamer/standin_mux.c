@@ -8,11 +8,13 @@
 #define MOST_PADS 8
 #define TIMEOUT (50 * G_TIME_SPAN_MILLISECOND)
 
+enum { SURFACES = 1, MISCOUNT };
+
 typedef struct {
     GstElement element;
     GstPad *source;
     GThread *thread;
-    guint miscount;
+    guint surfaces, miscount;
     GMutex lock;
     GCond changed;
     GstBuffer *waiting[MOST_PADS];
@@ -64,7 +66,7 @@ static GstBuffer *form_batch(StandinMux *mux)
     mux->filled = 0;
     g_cond_broadcast(&mux->changed);
     g_mutex_unlock(&mux->lock);
-    return count ? standin_batch_new(frames, count, mux->miscount) : NULL;
+    return count ? standin_batch_new(frames, count, mux->surfaces, mux->miscount) : NULL;
 }
 
 static gpointer run(gpointer data)
@@ -107,10 +109,11 @@ static GstPad *request_pad(GstElement *element, GstPadTemplate *pattern, const c
     return pad;
 }
 
-static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *value,
+static void set_property(GObject *object, guint id, const GValue *value,
                          G_GNUC_UNUSED GParamSpec *spec)
 {
-    ((StandinMux *)object)->miscount = g_value_get_uint(value);
+    StandinMux *mux = (StandinMux *)object;
+    *(id == SURFACES ? &mux->surfaces : &mux->miscount) = g_value_get_uint(value);
 }
 
 static void standin_mux_class_init(StandinMuxClass *klass)
@@ -120,7 +123,10 @@ static void standin_mux_class_init(StandinMuxClass *klass)
     klass->change_state = change_state;
     G_OBJECT_CLASS(klass)->set_property = set_property;
     g_object_class_install_property(
-        G_OBJECT_CLASS(klass), 1,
+        G_OBJECT_CLASS(klass), SURFACES,
+        g_param_spec_uint("surfaces", NULL, NULL, 1, 4, 1, G_PARAM_WRITABLE | G_PARAM_CONSTRUCT));
+    g_object_class_install_property(
+        G_OBJECT_CLASS(klass), MISCOUNT,
         g_param_spec_uint("miscount", NULL, NULL, 0, G_MAXINT, 0, G_PARAM_WRITABLE));
 }
 

@@ -2,7 +2,7 @@
 
 import unittest
 
-from pipelines import Case, camera
+from pipelines import DERIVATIONS, Case, camera
 
 CAMERAS = (f"{camera(30, 'gate', fps=50)} ! mux.sink_0 "
            f"{camera(6, 'yard', fps=10)} ! mux.sink_3")
@@ -36,6 +36,12 @@ class DeepStream(Case):
             "demux.src_3 ! queue ! fakesink name=right async=false")
         self.assertEqual(run.paths(), {("gate", "left"): 30, ("yard", "right"): 6})
         self.assertMs(run.path("yard", "right")["latency_p50_ns"], 10, 150)
+
+    def test_a_frame_with_several_surfaces_is_one_parent(self):
+        run = self.drive("standinmux name=mux surfaces=3 ! fakesink name=end "
+                         f"{camera(10, live=False)} ! mux.sink_0")
+        self.assertEqual(run.paths(), {("camera", "end"): 10})
+        self.assertEqual(sum(event["kind"] in DERIVATIONS for event in run.events), 10)
 
     def test_a_tee_does_not_take_a_batch_apart(self):
         run = self.drive(f"standinmux name=mux ! tee name=t t.src_3 ! fakesink name=end "

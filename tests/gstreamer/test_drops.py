@@ -26,6 +26,13 @@ class Drops(Case):
                 self.assertDropped(run, "q", "overflow")
                 self.assertEqual(run.stream("q")["when_full"], policy)
 
+    def test_leaky_appsrc(self):
+        run = self.scenario("leaky-appsrc")
+        shown = run.stage("end")["calls"]
+        self.assertBetween(shown, 2, 3)
+        self.assertEqual(run.drops(), {("in", "overflow"): 10 - shown})
+        self.assertFates(run.source(), 10, arrived=shown, dropped=10 - shown)
+
     def test_videorate(self):
         run = self.watch(f"{FILE} ! videorate name=rate ! {RAW},framerate=10/1 ! fakesink")
         self.assertDropped(run, "rate", "rate")

@@ -89,6 +89,14 @@ class Matching(Case):
             f"compositor name=mix ! {VIDEO} ! {END} {FILE} ! mix. "
             f"{camera(34, 'slower', False, 10)} ! mix. {camera(167, 'faster', False, 50)} ! mix.")
 
+    def test_mixer_takes_a_picture_that_barely_overlaps(self):
+        # Each later output overlaps two pictures, and this first choice decides which it shows.
+        for offset in (33_000_000, 300_000):
+            with self.subTest(offset):
+                self.assertMatches(
+                    f"compositor name=mix ! {VIDEO} ! {END} {camera(20, live=False)} ! mix. "
+                    f"{camera(20, 'other', False, extra=f'timestamp-offset={offset}')} ! mix.")
+
     def test_live_mixer_with_a_late_input(self):
         # Whether a late frame made it into this output or the next can hang on microseconds.
         self.assertMatches(

@@ -10,7 +10,7 @@ import harness
 
 PACKAGES = ("gstreamer", "gst-plugins-base", "gst-plugins-good", "gst-plugins-bad",
             "gst-plugins-ugly", "gst-libav")
-SUITES = ("known_answers", "matching", "waiting", "drops", "topology", "deepstream")
+SUITES = ("known_answers", "matching", "waiting", "drops", "topology", "cameras", "deepstream")
 SKIPPED = 77
 
 

@@ -26,6 +26,22 @@ class Predictions(Case):
         self.assertMs(path["latency_p50_ns"], 10, 40)
         self.assertNotIn("`end` keeps time", caveats)
 
+    def test_a_muxer_forms_more_batches_than_it_did(self):
+        cameras = " ".join(f"{camera(16, f'cam{pad}', fps=50)} ! queue leaky=downstream "
+                           f"max-size-buffers=2 ! mux.sink_{pad}" for pad in range(3))
+        predicted, _ = self.predict(
+            f"standinmux name=mux ! {slow(80)} ! fakesink name=end async=false {cameras}",
+            "--speedup", "slow=40")
+        self.assertEqual([path["items"] for path in predicted["paths"]], [16] * 3)
+
+    def test_an_overloaded_mixer_is_not_starved_and_its_repeats_are_in_doubt(self):
+        cameras = " ".join(f"{camera(30, name, fps=50)} ! queue leaky=downstream "
+                           "max-size-buffers=2 ! mix." for name in ("gate", "yard"))
+        _, caveats = self.predict(f"compositor name=mix ! {slow(50)} ! fakesink {cameras}",
+                                  "--speedup", "slow=10")
+        self.assertIn("`mix` repeats old inputs", caveats)
+        self.assertEqual([row["starved"] for row in self.json_of("why")["repeats"]], [False] * 2)
+
     def test_a_sink_holds_a_file_to_real_time(self):
         predicted, _ = self.predict(
             f"{camera(20, live=False, fps=20)} ! {slow(10)} ! fakesink name=end sync=true",

@@ -1,5 +1,6 @@
 """The graph: bins, queues, demuxers, and elements that come and go."""
 
+import re
 import unittest
 
 import harness
@@ -103,6 +104,21 @@ class Topology(Case):
         self.make_movie(20, "mpegtsmux")
         run = self.drive("filesrc location=movie ! decodebin ! video/x-raw ! fakesink name=end")
         self.assertEqual([items for (_, sink), items in run.paths().items() if sink == "end"], [20])
+
+    def test_the_graph_leads_from_a_file_to_whatever_pulls_it(self):
+        self.make_movie(5)
+        for reader, chain in (
+                ("qtdemux name=d d.video_0", ["file", "file.src", "d"]),
+                ("decodebin ! video/x-raw", ["file", "file.src", "typefind", "typefind.src",
+                                             "qtdemux0"])):
+            with self.subTest(reader):
+                self.drive(f"filesrc name=file location=movie ! {reader} ! fakesink")
+                self.flowprof("convert", self.trace, "--to", "dot", "-o", "graph")
+                graph = (self.folder / "graph").read_text()
+                names = dict(re.findall(r'  (n\d+) \[label=\W*([\w.]+)', graph))
+                links = {(names[a], names[b]) for a, b in re.findall(r"(n\d+) -> (n\d+)", graph)}
+                self.assertEqual({link for link in links if set(link) <= set(chain)},
+                                 set(zip(chain, chain[1:])))
 
     def test_playbin(self):
         self.make_movie(20)

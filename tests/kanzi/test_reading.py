@@ -140,7 +140,7 @@ class Captures(DumpCase):
         self.save(dump({MAIN: [loop(5, 0, 0, acquire(
             "mesh", second, 2 * second, load(MESH, second, second + 10, 9)))]}))
         row, = self.report()["iterations"]
-        self.assertEqual((row["iteration"], row["length_ns"], row["load_ns"]), (5, None, 9))
+        self.assertEqual((row["iteration"], row["duration_ns"], row["load_ns"]), (5, None, 9))
         self.assertNotEqual(self.summary()["verdict"], "stalled")
 
     def test_two_launches_keep_their_resources_apart_despite_equal_ids(self):
@@ -209,7 +209,8 @@ class Faults(DumpCase):
     def test_one_launch_in_two_files_is_refused(self):
         earlier = self.folder / "earlier.json"
         earlier.write_bytes(TEXT[:TEXT.index("kzb://a/Base")].encode())
-        for first in earlier, self.folder / "dump.json":
+        (self.folder / "copy.json").write_bytes(TEXT.encode())
+        for first in earlier, self.folder / "copy.json":
             self.assertRegex(self.complaint(TEXT, first),
                              f"dump.json: it repeats contexts of .*{first.name}")
         self.assertIn("count twice", self.flowprof("summary", self.folder, status=2).stderr)

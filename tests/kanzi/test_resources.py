@@ -36,19 +36,20 @@ class Scene(DumpCase):
     def test_the_main_thread_by_iteration(self):
         first, second, third = self.report()["iterations"]
         self.assertEqual(second, {
-            "iteration": 4, "length_ns": 1300, "held_up_ns": 930, "load_ns": 35, "stall_ns": 800,
-            "deploy_ns": 95, "deployments": 1, "stalls": [{"url": "kzb://a/Sky", "ns": 800}],
-            "synchronous_loads": [{"url": "kzb://a/Font", "ns": 35}]})
+            "iteration": 4, "duration_ns": 1300, "held_up_ns": 930, "load_ns": 35, "stall_ns": 800,
+            "deploy_ns": 95, "deployments": 1,
+            "stalls": [{"url": "kzb://a/Sky", "duration_ns": 800}],
+            "synchronous_loads": [{"url": "kzb://a/Font", "duration_ns": 35}]})
         self.assertEqual([(row["iteration"], row["held_up_ns"]) for row in (first, third)],
                          [(3, 443), (9, 70)])
 
     def test_repeats_and_loaders(self):
         report = self.report()
-        self.assertEqual(report["repeats"], [{"url": "kzb://a/Paint", "loads": 2, "extra_ns": 70}])
+        self.assertEqual(report["reloads"], [{"url": "kzb://a/Paint", "loads": 2, "extra_ns": 70}])
         busy, idle = report["loaders"]
-        self.assertEqual(idle, {"thread": LOADER + "0", "loads": 0, "busy_ns": 0, "use": 0})
+        self.assertEqual(idle, {"thread": LOADER + "0", "loads": 0, "busy_ns": 0, "busy_share": 0})
         self.assertEqual((busy["loads"], busy["busy_ns"]), (2, 2940))
-        self.assertAlmostEqual(busy["use"], 2940 / (9220 - 1010))
+        self.assertAlmostEqual(busy["busy_share"], 2940 / (9220 - 1010))
 
     def test_the_order_of_threads_means_nothing(self):
         tree, before = scene(), self.report()
@@ -75,8 +76,8 @@ class Scene(DumpCase):
         self.assertEqual(text.splitlines()[:3], [
             "`kzb://a/Sky` took longest: it was ready after 3.09 us, and spent 2.40 us of that "
             "loading.",
-            "Resources held up the main loop most in iteration 4: for 930 ns, with 1 synchronous "
-            "load and 1 stall.",
+            "Resources held up the main loop most in iteration 4: for 930 ns, with 1 deployment, "
+            "1 synchronous load and 1 stall.",
             "`kzb://a/Font` failed."])
         self.assertRegex(text, r"\nkzb://a/Mesh.*\n  kzb://a/Paint .*\n    kzb://a/Base +yes")
         narrow = self.flowprof("resources", self.trace, env={"COLUMNS": "72"}).stdout
@@ -94,7 +95,8 @@ class Scene(DumpCase):
 
     def test_why_charges_the_wait_for_a_loader_to_the_load_before(self):
         sky, = self.json_of("why", "--item", "async-request:1")["items"]
-        parts = {(part["stage"], part["kind"], part["stream"]): part["ns"] for part in sky["parts"]}
+        parts = {(part["stage"], part["kind"], part["stream"]): part["duration_ns"]
+                 for part in sky["parts"]}
         self.assertEqual(sky["latency_ns"], 3090)
         self.assertEqual(parts["ResourceLoading", "queue", "load-queue"], 500)
         self.assertEqual(parts["ResourceLoading", "work", None], 2440)
@@ -113,7 +115,7 @@ class Others(DumpCase):
         del stall["Duration"]
         row, = self.report(dump({MAIN: [loop(0, 0, 0, stall)]}))["iterations"]
         self.assertEqual((row["stall_ns"], row["held_up_ns"], row["stalls"]),
-                         (None, None, [{"url": None, "ns": None}]))
+                         (None, None, [{"url": None, "duration_ns": None}]))
 
     def test_long_tables_are_cut_unless_all_is_asked_for(self):
         self.save(dump({MAIN: [

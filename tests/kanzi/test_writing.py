@@ -41,7 +41,7 @@ class Writing(DumpCase):
         written = self.written_back(tree)
         del first["Duration"], first["DependenciesDuration"]
         self.assertEqual(json.loads(written), tree)
-        self.assertEqual([row["length_ns"] for row in self.report()["iterations"]], [None, 10])
+        self.assertEqual([row["duration_ns"] for row in self.report()["iterations"]], [None, 10])
 
     def test_several_files_follow_one_another(self):
         self.save(scene())

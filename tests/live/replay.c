@@ -1,10 +1,10 @@
 /* Plays a trace through the live windows as a collector would, in rounds, and prints a page of the
  * snapshot at a given time.
- * Usage: FILE WINDOW_MS UNTIL_MS metrics|prometheus|gauges|history|status [MODEL VERSION STREAM ID]
+ * Usage: FILE WINDOW_MS UNTIL_MS PAGE [MODEL VERSION STREAM ID], with a PAGE of write_page()
  */
 #include "analysis/live/live.h"
 #include "collect/collector.h"
-#include "formats/registry.h"
+#include "formats/import.h"
 #include "live/pages.h"
 
 #include <stdlib.h>
@@ -65,11 +65,12 @@ static bool write_page(char **words, int count)
                                                               .memory_used_bytes = 0x3p30 },
                                           { filter[0], filter[1], filter[2], filter[3] } };
     const char *page = words[0];
-    return (strcmp(page, "prometheus") == 0 ? flp_write_prometheus
-            : strcmp(page, "gauges") == 0   ? flp_write_deepstream_gauges
-            : strcmp(page, "status") == 0   ? flp_write_model_status
-            : strcmp(page, "history") == 0  ? write_history
-                                            : flp_write_metrics)(stdout, &input);
+    return (strcmp(page, "prometheus") == 0  ? flp_write_prometheus
+            : strcmp(page, "gauges") == 0    ? flp_write_deepstream_gauges
+            : strcmp(page, "status") == 0    ? flp_write_model_status
+            : strcmp(page, "dashboard") == 0 ? flp_write_dashboard
+            : strcmp(page, "history") == 0   ? write_history
+                                             : flp_write_metrics)(stdout, &input);
 }
 
 /* The second is as a MIG instance, which tells only its memory. */

@@ -49,7 +49,7 @@ class Prometheus(Replays):
         trace.declare("never")
         found = self.samples(trace, 9000)
         self.assertEqual(sample(found, "flowprof_source_stalled", source="gate"), 1)
-        for metric in "stalled", "fps", "silence_seconds":
+        for metric in "stalled", "fps", "silent_seconds":
             self.assertIsNone(sample(found, f"flowprof_source_{metric}", source="never"))
         self.assertFalse([name for name, _ in found if "gpu" in name])
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import unittest
 
 from figures import Replays, Trace
@@ -41,7 +42,7 @@ class Rates(Replays):
                          (7 * MS, 300, 40 * MS))
         self.assertEqual((yard["fps"], yard["latency_p99_ns"]), (10, 30 * MS))
         stage = named(found["stages"], "detect")
-        self.assertEqual((stage["fps"], stage["busy"]), (35, (25 * 7 + 10 * 30) / 1000))
+        self.assertEqual((stage["fps"], stage["busy_share"]), (35, (25 * 7 + 10 * 30) / 1000))
         self.assertEqual((found["window_ns"], found["verdict"]), (5000 * MS, "keeps_up"))
 
     def test_the_window_slides(self):
@@ -77,7 +78,7 @@ class Rates(Replays):
         trace.thread("gate").gap(5950, 7950, 80)
         found = self.live(trace, 10000)
         self.assertEqual((found["lost_events"], found["sources"][0]["fps"]), (80, 10))
-        self.assertEqual((found["stages"][0]["fps"], found["stages"][0]["busy"]), (None, None))
+        self.assertEqual([found["stages"][0][key] for key in ("fps", "busy_share")], [None, None])
         self.assertEqual(self.live(None, 7800, window=1000)["sources"][0]["state"], "unknown")
         self.assertEqual(self.live(None, 14000)["stages"][0]["fps"], 10)
 
@@ -131,6 +132,21 @@ class Verdicts(Replays):
         self.assertTrue(self.live(None, 17000)["sources"][0]["falls_behind"])
         self.assertEqual(self.verdict(None, 30000), ("keeps_up", None))
 
+    def test_a_source_that_has_caught_up_is_not_behind(self):
+        trace = Trace()
+        for due in range(0, 9000, 40):
+            trace.thread("a").born(7900 if 7000 <= due < 7900 else due, "gate", trace.item(), due)
+        gate, = self.live(trace, 8000)["sources"]
+        self.assertEqual((gate["lag_max_ns"], gate["falls_behind"]), (900 * MS, False))
+
+    def test_the_verdict_names_a_silent_source_and_the_most_drops(self):
+        trace = Trace().camera("gate", range(0, 20000, 100)).camera("yard", range(0, 3000, 100))
+        for time, where in (9000, "few"), (9100, "many"), (9200, "many"):
+            trace.thread("gate").drop(time + 50, where, trace.item(), "overflow")
+        page = re.sub("<[^>]*>", "", self.page(trace, 12000, "dashboard"))
+        self.assertIn("yard gave nothing in the last 9.10 s.", page)
+        self.assertIn("many dropped 2 items for want of room; overload cost 1 more.", page)
+
     def test_a_stuck_stage_shows_while_it_is_stuck(self):
         trace = chain(lambda time: 20000 if time == 4001 else 10, 1000, period=40)
         self.assertEqual(self.verdict(trace, 5000), ("stalled", "detect"))
@@ -159,7 +175,7 @@ class Agreement(Replays):
     def compare(self, trace):
         end = max(event.time for event in trace.events) // (10 * MS) * 10 + 10
         live, stored = self.live(trace, end, window=60000), self.summary()
-        for key in "verdict", "bottleneck", "busiest_stage", "headroom", "events":
+        for key in "verdict", "bottleneck", "busiest_stage", "headroom_factor", "events":
             self.assertEqual(live[key], stored[key], key)
         for table, keys in {
             "paths": "source sink items latency_p50_ns latency_p99_ns latency_max_ns",

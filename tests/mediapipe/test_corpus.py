@@ -105,6 +105,29 @@ class Corpus(p.Case):
         self.assertEqual((first["stage"], first["kind"]), (summary["bottleneck"], "queue"))
         self.assertAlmostEqual(first["mean_ns"] / measured, 1, delta=0.01)
 
+    def test_a_frame_in_which_nobody_is_found_is_late_for_its_inferences(self):
+        """They reach its overlay only as timestamp bounds. Their times are the histograms'."""
+        self.trace = DATA / "juimdpp_0.binarypb"
+        sums = expected()[self.trace.name]["process_runtime_summed_over_chunks"]
+        for cause in self.json_of("why")["paths"][0]["causes"][:2]:
+            self.assertRegex(f"{cause['stage']} {cause['kind']}", "__InferenceCalculator work$")
+            measured = sums[cause["stage"]]
+            self.assertAlmostEqual(cause["mean_ns"] / US / (measured["total"] / measured["count"]),
+                                   1, delta=0.02)
+
+    def test_long_names_are_told_apart_in_a_table(self):
+        text = self.flowprof(DATA / "juimdpp_0.binarypb", env={"COLUMNS": "100"}).stdout
+        self.assertRegex(text, r"roicpu__InferenceCalculator +9 .*\n.*ioncpu__InferenceCalculator ")
+
+    def test_the_end_of_a_long_name_gets_a_suggestion(self):
+        done = self.flowprof(DATA / "juimdpp_0.binarypb", "--stage", "NonMaxSuppressionCalculator",
+                             status=2)
+        self.assertIn("did you mean `holisticlandmarkcpu__", done.stderr)
+
+    def test_whatif_says_nothing_of_a_cpu_that_the_file_does_not_tell_of(self):
+        text = self.flowprof("whatif", "--json", DATA / "sample_trace.binarypb").stdout
+        self.assertNotIn("off the CPU", text)
+
     def test_the_oracle_reads_a_trace_of_another_origin(self):
         test_writer.pipeline().save(self.trace)
         self.convert("out.binarypb")

@@ -1,5 +1,6 @@
 """What the records and histograms of a GraphProfile mean, on profiles small enough to work out."""
 
+import re
 import unittest
 
 import profiles as p
@@ -173,6 +174,71 @@ class ThreadPool(p.Case):
         self.save(chunk([record(0, 0, None, 0, outs=[1]), record(1, 0, 0, 300, [1], [2]),
                          record(2, 0, 300, None, [2, 1], thread=1)], nodes=nodes, streams="a b"))
         self.assertEqual(causes(self.json_of("why")), {("Slow", "work"): 300})
+
+
+class Bounds(p.Case):
+    """`Gate` lets nothing through, so `Draw` has the frame alone, once a bound has come."""
+
+    NODES = [node("Camera", outs="frame"), node("Detect", "frame", "score"),
+             node("Gate", "score", "kept"), node("Track", "kept frame", "boxes"),
+             node("Draw", "frame boxes")]
+    DETECTED = [record(0, 0, None, 0, outs=[1]), record(1, 0, 0, 300, [1], [2], thread=1),
+                record(2, 0, 300, None, [2], thread=1)]
+
+    def causes(self, *more):
+        self.save(chunk([*self.DETECTED, *more], nodes=self.NODES,
+                        streams="frame score kept boxes"))
+        return causes(self.json_of("why"))
+
+    def test_a_wait_for_one_is_charged_to_the_call_that_raised_it(self):
+        self.assertEqual(self.causes(note(p.READY, 4, 302), record(4, 0, 305, None, [1])),
+                         {("Detect", "work"): 300, ("Draw", "hold"): 2, ("Draw", "wake"): 3})
+
+    def test_it_passes_a_node_that_took_its_own_packet_early(self):
+        found = self.causes(record(3, 0, 5, None, [1], thread=2), record(4, 0, 300, None, [1]))
+        self.assertEqual(found, {("Detect", "work"): 300})
+
+    def test_a_call_with_no_output_raises_it_as_it_leaves_its_thread(self):
+        found = self.causes(note(p.NOT_READY, 2, 403, thread=1), record(4, 0, 400, None, [1]))
+        self.assertEqual({stage: us for (stage, _), us in found.items()},
+                         {"Detect": 300, "Gate": 100})
+
+    def test_a_node_that_takes_inputs_as_they_come_waits_for_none(self):
+        found = self.causes(record(4, 0, 305, None, [1]), record(4, 0, 900, None, [4]))
+        self.assertEqual({stage for stage, _ in found}, {"Draw"})
+
+    def test_whatif_waits_for_every_input_whether_a_packet_or_a_bound_comes_on_it(self):
+        """Every third frame has a label. With a faster `Slow`, `Draw` still waits for `Rare`."""
+        nodes = [node("Camera", outs="frame"), node("Slow", "frame", "slow"),
+                 node("Rare", "frame", "score"), node("Gate", "score", "label"),
+                 node("Draw", "slow label")]
+        records = []
+        for n in range(30):
+            t, label = 10_000 * n, [4] * (n % 3 == 0)
+            records += [record(0, n, None, t, outs=[1]), record(1, n, t, t + 4000, [1], [2], 1),
+                        record(2, n, t, t + 3000, [1], [3], 2),
+                        record(3, n, t + 3000, t + 3000 if label else None, [3], label, 2),
+                        record(4, n, t + 4000, None, [2, *label], thread=3)]
+        self.save(chunk(records, nodes=nodes, streams="frame slow score label"))
+        forecast = self.json_of("whatif", "--speedup", "Slow=4")
+        for key, us in ("replayed", 4000), ("predicted", 3000):
+            path, = forecast[key]["paths"]
+            self.assertAlmostEqual(path["latency_p50_ns"] / US, us, delta=us / 100)
+
+    def test_it_draws_no_arrow_past_the_nodes_that_it_passed(self):
+        self.causes(record(4, 0, 305, None, [1]))
+        dot = self.convert("graph.dot").read_text()
+        names = dict(re.findall(r'(n\d+) \[label="([\w/]+)', dot))
+        arrows = [(names[tail], names[head]) for tail, head in re.findall(r"(n\d+) -> (n\d+)", dot)]
+        self.assertEqual([head for tail, head in arrows if tail == "Gate"], ["kept"])
+        self.assertEqual([tail for tail, head in arrows if head == "boxes"], ["Track"])
+
+    def test_it_is_written_back_as_no_packet(self):
+        before = self.causes(record(4, 0, 305, None, [1]))
+        trace, = p.decode(self.convert("again.binarypb").read_bytes())["graph_trace"]
+        self.assertEqual([(len(each["input_trace"]), len(each["output_trace"]))
+                          for each in trace["calculator_trace"]], [(0, 1), (1, 1), (1, 0), (1, 0)])
+        self.assertEqual(causes(self.json_of("why")), before)
 
 
 def show_profile(total, calls, **more):

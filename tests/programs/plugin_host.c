@@ -18,7 +18,7 @@ static void *record_and_unload(void *path)
     void (*begin)(uint32_t, uint64_t);
     void (*end)(void);
     void *library = dlopen(path, RTLD_NOW);
-    if (!library || !look_up(library, "flp_record_stage", &declare) ||
+    if (!library || !look_up(library, "flp_record_declare_stage", &declare) ||
         !look_up(library, "flp_record_begin", &begin) || !look_up(library, "flp_record_end", &end))
         return path;
     char name[] = "plugin";

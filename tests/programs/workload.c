@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 static flp_stage work;
-static struct flp_recording *recording;
+static struct flp_collection *recording;
 static pthread_barrier_t all_alive;
 
 static void check(bool ok, const char *what)

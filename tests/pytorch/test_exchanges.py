@@ -36,6 +36,12 @@ class Terms(MadeCase):
                            issued("nccl:_all_gather_base", shapes=shapes, at=40))
         self.assertEqual(facts(graph), [{"operation": "all_gather", "bytes": 12}] * 3)
 
+    def test_a_peer_that_newer_releases_state(self):
+        graph = self.given(issued("nccl:x", own={"Collective name": "send", "Dst Rank": 3}),
+                           issued("nccl:x", own={"Collective name": "recv", "Src Rank": 2}, at=20))
+        self.assertEqual(facts(graph), [{"operation": "send", "peer": 3, "tag": 0},
+                                        {"operation": "receive", "peer": 2, "tag": 0}])
+
     def test_from_the_kernels_name_alone(self):
         names = {"ncclKernel_ReduceScatter_RING_LL(ncclWork)": {"operation": "reduce_scatter"},
                  "ncclDevKernel_Reduce_Sum_f32": {"operation": "reduce"},

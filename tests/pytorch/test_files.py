@@ -4,7 +4,8 @@ import itertools
 import json
 import unittest
 
-from made import (AUTOGRAD, MadeCase, annotation, event, host, kineto, launch, node, op, tensor)
+from made import (AUTOGRAD, MadeCase, annotation, call, event, host, kineto, launch, node, op,
+                  tensor)
 
 NAMES = list("abcdef")
 
@@ -62,6 +63,77 @@ class Detection(MadeCase):
         self.assertEqual(self.summary()["paths"][0]["latency_max_ns"], 2000)
 
 
+def arrow(phase, span, category="ac2g"):
+    return {"ph": phase, "cat": category, "name": category, "id": span["args"]["correlation"],
+            "bp": "e", **{key: span[key] for key in ("pid", "tid", "ts")}}
+
+
+class Arrows(MadeCase):
+    def test_an_export_draws_each_from_its_launch_to_its_kernel(self):
+        for category in "ac2g", "async_cpu_to_gpu":
+            pairs = [launch(f"k{at}", 1 + 2 * at, 20 + at, 21 + at) for at in range(6)]
+            self.given(op("outer", 1, 15), pairs, [[arrow("s", launcher, category),
+                                                    arrow("f", kernel, category)]
+                                                   for launcher, kernel in pairs])
+            text = self.flowprof("convert", self.trace, "--to", "trace-event", "-o", "-").stdout
+            events = [one for one in json.loads(text)["traceEvents"] if one["ph"] != "M"]
+            self.assertEqual({one["ph"] for one in events}, set("Xsf"))
+            ends = {}
+            for span, flow in zip(events, events[1:]):
+                if flow["ph"] != "X":
+                    ends.setdefault(flow["id"], {})[flow["ph"]] = span["name"], span["args"]
+            self.assertEqual(list(ends.values()),
+                             [{"s": (launcher["name"], launcher["args"]),
+                               "f": (kernel["name"], kernel["args"])}
+                              for launcher, kernel in pairs])
+
+    def test_half_of_one_is_no_item(self):
+        waiter, recorder = call("cudaStreamWaitEvent", 0), call("cudaEventRecord", 2)
+        launcher, kernel = launch("k", 4, 6, 7)
+        self.given(waiter, arrow("s", waiter), recorder, arrow("f", recorder),
+                   launcher, arrow("s", launcher), kernel, arrow("f", kernel))
+        self.assertEqual([row["items"] for row in self.summary()["sources"]], [1])
+        self.assertNotIn("ac2g", self.flowprof("summary", self.trace).stdout)
+
+
+class Steps(MadeCase):
+    def steps(self, *windows):
+        graph = self.given_files(*(kineto(window, rank=0) for window in windows))
+        return [one.name for one in graph.nodes if one.role == "step"]
+
+    def test_the_stub_that_stopping_the_profiler_leaves_is_none(self):
+        def window(first, at):
+            return [annotation(f"ProfilerStep#{first}", at, at + 100),
+                    annotation(f"ProfilerStep#{first + 1}", at + 100, at + 109)]
+
+        self.assertEqual(self.steps(window(1, 0), window(7, 500)),
+                         ["ProfilerStep#1", "ProfilerStep#7"])
+        self.assertEqual(len(self.steps([window(1, 0), op("add", 101, 102)])), 2)
+        self.assertEqual(len(self.steps([annotation("ProfilerStep#0", -1, 0), window(1, 0)[0],
+                                         annotation("ProfilerStep#2", 100, 110)])), 3)
+
+    def test_diff_judges_their_time_on_the_device_whatever_their_number(self):
+        for side, first, count, kernel in ("old", 3, 4, 100), ("new", 10, 2, 150):
+            for run in range(3):
+                length = kernel + run - 1
+                steps = [[annotation(f"ProfilerStep#{first + at}", 5 * at, 5 * at + 5),
+                          launch(f"k{side}", 5 * at, at * length, (at + 1) * length)]
+                         for at in range(count)]
+                self.write(f"{side}/{'abc'[run]}.json",
+                           json.dumps(kineto(steps)).replace('"pid": 100', f'"pid": {run + 1}'))
+        self.flowprof("merge", "--summary-only", "new", "-o", "new.flowprof")
+        for new in "new", "new.flowprof":
+            diff = json.loads(self.flowprof("diff", "--json", "old", new).stdout)
+            self.assertEqual([diff["step_ns"][key] for key in ("old", "new", "verdict")],
+                             [100_000, 150_000, "worse"])
+            self.assertEqual((diff["duration_ns"]["verdict"], diff["verdict"]), ("better", "worse"))
+        said = self.flowprof("diff", "old", "new", "--fail-if", "step>+20%", status=1).stdout
+        self.assertRegex(said, "^Worse: the step time rose from 100 us to 150 us")
+        self.flowprof("diff", "old", "new", "--fail-if", "step>+60%")
+        self.assertIn("the step time rose from 99.0 us to 149 us (+51%; noise unknown)",
+                      " ".join(self.flowprof("diff", "old/a.json", "new/a.json").stdout.split()))
+
+
 class Folders(MadeCase):
     def setUp(self):
         super().setUp()
@@ -106,6 +178,14 @@ class Ranks(MadeCase):
         self.assertEqual(self.ranks({"x.json": kineto(ops("a"), rank=3),
                                      "y.json": kineto(ops("b", at=100), rank=1)}), {"a": 3, "b": 1})
         self.assertEqual((self.tracks, self.caveats), (2, {}))
+
+    def test_the_tracks_of_several_tell_their_rank(self):
+        name = {"ph": "M", "name": "thread_name", "pid": 0, "tid": 7, "args": {"name": "stream 7"}}
+        both = ["rank 2", "rank 2 stream 7", "rank 5", "rank 5 stream 7"]
+        for ranks, expected in ([5], [None, "stream 7"]), ([2, 5], both):
+            self.given_files(*(kineto(name, launch("k", 0, 2, 3), rank=rank) for rank in ranks))
+            self.assertCountEqual([row["name"] or None for row in self.summary()["threads"]],
+                                  expected)
 
     def test_windows_of_one_rank_in_any_order(self):
         for info, rank in (({"rank": 2}, 2), ({}, 0)):

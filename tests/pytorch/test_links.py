@@ -25,6 +25,12 @@ def wait(at, sequence=None):
 
 
 class Nodes(MadeCase):
+    def test_a_thread_with_the_ids_of_a_stream_makes_no_cycle(self):
+        launcher = {**call("cudaLaunchKernel", 2, 9, tid=COMPUTE), "pid": 0}
+        trace = kineto(op("add", 0, 1), work(launcher, "gemm", 2, 9), launcher)
+        path = self.write("same.json", trace)
+        self.assertNotIn("cycle", self.flowprof("check", path).stdout)
+
     def test_roles(self):
         launcher = call("cudaGraphLaunch", 3)
         graph = self.given(

@@ -1,3 +1,5 @@
 flowprof_python_test(ranks test_ranks.py)
 flowprof_python_test(critical_path test_critical_path.py)
 flowprof_python_test(ranks_corpus test_corpus.py)
+flowprof_python_test(ranks_apart test_apart.py CASES Made Corpus LABELS threads)
+flowprof_python_test(ranks_memory test_apart.py CASES Memory LABELS unsanitized)

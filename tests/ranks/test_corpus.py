@@ -2,9 +2,10 @@
 
 import gzip
 import json
+import re
 import unittest
 
-from harness import CORPUS, MS, Case, needs_corpus
+from harness import CORPUS, MS, SOURCE, Case, needs_corpus
 
 DATA = CORPUS / "chakra"
 MEGATRON = DATA / "pairs/megatron_tp8"
@@ -62,6 +63,15 @@ class Corpus(Case):
         path, = self.result("why", MEGATRON, "--rank", "4")["paths"]
         on_stragglers = sum(row["total_ns"] for row in path["ranks"] if row["rank"] in (0, 6))
         self.assertGreater(on_stragglers, 0.8 * path["latency_total_ns"])
+
+    def test_the_guide_shows_what_the_commands_print(self):
+        guide = (SOURCE / "docs/pytorch.md").read_text()
+        sessions = re.findall(r"\$ flowprof (\w+) traces/\n(.*?)```", guide, re.DOTALL)
+        self.assertEqual([command for command, _ in sessions], ["ranks", "why"])
+        for command, shown in sessions:
+            printed = self.flowprof(command, MEGATRON, env={"COLUMNS": "100"}).stdout
+            for stretch in shown.split("...\n"):
+                self.assertIn(stretch, printed)
 
     def test_a_missing_rank_is_named(self):
         result = self.result("ranks", *(MEGATRON / f"kineto.{rank}.json.gz" for rank in range(7)))

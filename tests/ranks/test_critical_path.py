@@ -30,7 +30,8 @@ class CriticalPath(Case):
 
     def path(self, job, *flags):
         step, = self.why(job, *flags)["steps"]
-        return [(row["rank"], row["part"], row["stage"], row["ns"] / MS) for row in step["path"]]
+        return [(row["rank"], row["part"], row["stage"], row["duration_ns"] / MS)
+                for row in step["path"]]
 
     def test_it_crosses_host_device_and_ranks_on_any_clocks(self):
         for clock in 0, 12345:
@@ -47,6 +48,13 @@ class CriticalPath(Case):
         text = " ".join(self.flowprof("why", self.trace).stdout.split())
         self.assertIn("takes 59.0 ms, and 68% of it is spent on the host. It runs through rank 1 "
                       "(53%), rank 0 (47%).", text)
+
+    def test_a_cause_tells_its_longest_stint(self):
+        causes = self.why(two_ranks())["paths"][0]["causes"]
+        self.assertEqual([(row["total_ns"], row["longest_ns"]) for row in causes
+                          if row["part"] == "between"], [(11 * MS, 10 * MS)])
+        self.assertRegex(self.flowprof("why", self.trace).stdout,
+                         r"between +11.0 ms +19% +10.0 ms +\(in no operator or range\)")
 
     def test_another_rank_can_end_it(self):
         self.assertEqual(self.path(two_ranks(), "--rank", "1")[-1], (1, "between", None, 3))
@@ -116,7 +124,7 @@ class CriticalPath(Case):
             result = self.why(job)
             self.assertTrue(result["steps"])
             for step in result["steps"]:
-                self.assertEqual(sum(row["ns"] for row in step["path"]), step["step_ns"])
+                self.assertEqual(sum(row["duration_ns"] for row in step["path"]), step["step_ns"])
                 self.assertEqual(sum(step["parts_ns"].values()), step["step_ns"])
             self.json_of("ranks")
 

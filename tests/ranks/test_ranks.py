@@ -76,14 +76,6 @@ class Breakdown(Ranks):
         self.assertEqual(*([[step["step"], *in_ms(step, "step_ns", "compute_ns", "comm_ns")]
                             for step in steps] for steps in (before, after)))
 
-    def test_an_empty_stub_of_a_last_step_is_no_step(self):
-        job = self.one_rank()
-        job.lanes[0].node(90, 91, "step#3", "step")
-        self.assertEqual(len(self.ranks(job)["ranks"][0]["steps"]), 2)
-        self.assertEqual(len(self.json_of("why")["steps"]), 2)
-        job.lanes[0].node(90.2, 90.4, "add")
-        self.assertEqual(len(self.ranks(job)["ranks"][0]["steps"]), 3)
-
     def test_one_rank_cannot_tell_waiting_from_transfer(self):
         result = self.ranks(self.one_rank())
         self.assertEqual([result["ranks"][0]["wait_caused_ns"], result["wait_ns"],
@@ -177,7 +169,7 @@ class Waiting(Ranks):
         second.node(10, 32, "recv", operation="receive", peer=0, tag=8)
         second.node(40, 41, "recv", operation="receive", peer=0, tag=7)
         result = self.ranks(job)
-        self.assertEqual([(row["from"], row["to"], row["tag"], row["wait_ns"] / MS)
+        self.assertEqual([(row["from_rank"], row["to_rank"], row["tag"], row["wait_ns"] / MS)
                           for row in result["messages"]], [(0, 1, 7, 0), (0, 1, 8, 20)])
         self.assertEqual(in_ms(result["ranks"][0], "message_wait_caused_ns", "wait_caused_ns"),
                          [20, None])

@@ -1,10 +1,13 @@
-/* Prints a trace's events as lines of JSON, with names for ids, and then its catalog. */
+/* Prints a trace's events as lines of JSON, with names for ids, and then its catalog.
+ * Usage: FILE [--tracks | --whole]
+ * The last adds tracks and histograms, and gives bytes in hex. */
 #include "base/json_writer.h"
-#include "formats/registry.h"
+#include "formats/import.h"
 
 #include <stdio.h>
 
 static struct flp_catalog catalog;
+static bool is_whole;
 
 /* Deep enough inside a document that the writer keeps to one line. */
 static struct flp_json open_line(const char *kind)
@@ -40,15 +43,20 @@ static const char *name_of(uint32_t id)
 
 static void write_value(struct flp_json *json, const struct flp_event *event)
 {
-    char text[1024];
-    if (event->data) {
+    char text[1024] = "";
+    if (event->data && is_whole && event->detail == FLP_VALUE_BYTES) {
+        for (size_t i = 0; i < FLP_MIN(event->value, sizeof text / 2 - 1); i++)
+            snprintf(text + 2 * i, 3, "%02x", event->data[i]);
+        flp_json_text(json, "value", text);
+    } else if (event->data) {
         snprintf(text, sizeof text, "%.*s", (int)event->value, (const char *)event->data);
         flp_json_text(json, "value", text);
     } else if (event->kind == FLP_EVENT_COUNTER ||
                (event->kind == FLP_EVENT_ATTRIBUTE && event->detail == FLP_VALUE_REAL)) {
         flp_json_real(json, "value", flp_real_from_bits(event->value));
     } else {
-        flp_json_figure(json, "value", (int64_t)event->value);
+        snprintf(text, sizeof text, "%lld", (long long)event->value);
+        flp_json_word(json, "value", text);
     }
 }
 
@@ -96,6 +104,23 @@ static void write_track(size_t id, const struct flp_track *track)
     flp_json_count(&json, "tid", track->tid);
     flp_json_count(&json, "rank", track->rank);
     flp_json_count(&json, "flags", track->flags);
+    flp_json_text(&json, "name", track->name);
+    flp_json_text(&json, "process", track->process);
+    close_line(&json);
+}
+
+static void write_histogram(const struct flp_binned *histogram)
+{
+    struct flp_json json = open_line("histogram");
+    flp_json_text(&json, "stage", name_of(histogram->stage));
+    flp_json_count(&json, "measure", histogram->measure);
+    flp_json_text(&json, "stream", name_of(histogram->stream));
+    flp_json_count(&json, "sum_ns", histogram->sum_ns);
+    flp_json_count(&json, "bucket_ns", histogram->bucket_ns);
+    flp_json_open(&json, "buckets", '[');
+    for (size_t i = 0; i < histogram->buckets.count; i++)
+        flp_json_count(&json, NULL, histogram->buckets.at[i]);
+    flp_json_close(&json, ']');
     close_line(&json);
 }
 
@@ -115,7 +140,8 @@ int main(int argc, char **argv)
 {
     struct flp_error err;
     struct flp_input in;
-    const bool with_tracks = argc == 3 && strcmp(argv[2], "--tracks") == 0;
+    is_whole = argc == 3 && strcmp(argv[2], "--whole") == 0;
+    const bool with_tracks = is_whole || (argc == 3 && strcmp(argv[2], "--tracks") == 0);
     if (argc != 2 + with_tracks || flp_catalog_init(&catalog, &err) != FLP_OK)
         return 2;
     enum flp_status status = flp_input_open(&in, argv[1], &err);
@@ -125,6 +151,8 @@ int main(int argc, char **argv)
     write_catalog();
     for (size_t i = 1; with_tracks && i < catalog.tracks.count; i++)
         write_track(i, &catalog.tracks.at[i]);
+    for (size_t i = 0; is_whole && i < catalog.histograms.count; i++)
+        write_histogram(&catalog.histograms.at[i]);
     flp_input_close(&in);
     flp_catalog_free(&catalog);
     if (status != FLP_OK)

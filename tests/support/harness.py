@@ -33,11 +33,11 @@ def named(rows, name, key="name"):
     return found[0]
 
 
-def wait_until(condition, what):
+def wait_until(condition, what, rest=0.01):
     deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
+        time.sleep(rest)
 
 
 class Case(unittest.TestCase):

@@ -8,7 +8,7 @@ import struct
 
 MS = 1_000_000
 MASK = 2**64 - 1
-MAGIC = b"\x89FLOWP\r\n"
+MAGIC, MERGED_MAGIC = b"\x89FLOWP\r\n", b"\x89FLOWM\r\n"
 KINDS = ["?", "begin", "end", "worked", "async_begin", "async_end", "wait", "resume", "waited",
          "born", "derived", "joined", "parted", "sent", "received", "done", "dropped", "released",
          "attribute", "counter", "cpu", "gap_begin", "gap_end", "track_end", "break",
@@ -33,6 +33,10 @@ def _through_zstd(function, data, room, *more):
     size = function(out, ctypes.c_size_t(room), data, ctypes.c_size_t(len(data)), *more)
     assert size >= 0
     return out.raw[:size]
+
+
+def compress(data):
+    return _through_zstd(_zstd.ZSTD_compress, data, len(data) * 2 + 99, 1)
 
 
 def varint(value):
@@ -62,12 +66,12 @@ def _sealed(header):
     return header + struct.pack("<I", checksum(header) & 0xFFFFFFFF)
 
 
-def file_header(version=1):
-    return _sealed(MAGIC + struct.pack("<I", version))
+def file_header(version=1, magic=MAGIC):
+    return _sealed(magic + struct.pack("<I", version))
 
 
 def chunk(kind, sequence, payload, start, watermark):
-    stored = payload and _through_zstd(_zstd.ZSTD_compress, payload, len(payload) * 2 + 99, 1)
+    stored = payload and compress(payload)
     fields = sequence, len(stored), len(payload), start, watermark, checksum(stored)
     return _sealed(b"\x89FLC" + kind + struct.pack("<IIIqqQ", *fields)) + stored
 
@@ -86,18 +90,20 @@ class _State:
         slot.update(time=event.time, site=(event.subject * 32 + event.kind) % 4096)
 
 
-def encode_events(events, start):
+def encode_events(events, start, more_fields=0):
     """Writes every field of every event, which the format allows."""
-    state, (shape, times, items, values) = _State(start), ([], [], [], [])
+    state, (shape, times, items, values, data) = _State(start), ([], [], [], [], [])
     for event in events:
         slot = state.slots[event.track % 256]
-        shape += [bytes([event.kind, 31]), *map(varint, (event.track, event.subject, event.detail))]
+        has_data = isinstance(event.value, bytes)
+        shape.append(bytes([event.kind, 15 | (32 if has_data else 16) | more_fields]))
+        shape += map(varint, (event.track, event.subject, event.detail))
         items.append(signed(event.item - slot["item"]))
-        values.append(signed(event.value))
+        (data if has_data else values).append((sized if has_data else signed)(event.value))
         times.append(signed(event.time - state.predict(slot)))
         slot["item"] = event.item
         state.learn(slot, event)
-    return b"".join(sized(b"".join(column)) for column in (shape, times, items, values, []))
+    return b"".join(sized(b"".join(column)) for column in (shape, times, items, values, data))
 
 
 class Cursor(io.BytesIO):
@@ -139,19 +145,37 @@ def decode_events(payload, start):
         yield event
 
 
+def chunk_at(data, at):
+    """An undamaged chunk's sequence number, its (type, start, watermark, payload) and its end."""
+    assert _sealed(data[at:at + 44]) == data[at:at + 48]
+    sync, kind, sequence, size, raw_size, start, watermark, check = struct.unpack_from(
+        "<4s4sIIIqqQ", data, at)
+    stored = data[at + 48:at + 48 + size]
+    assert (sync, check) == (b"\x89FLC", checksum(stored))
+    payload = stored and _through_zstd(_zstd.ZSTD_decompress, stored, raw_size)
+    return sequence, (kind, start, watermark, payload), at + 48 + size
+
+
 def chunks(data):
     """Each chunk of an undamaged file, as (type, start, watermark, payload)."""
     assert data[:16] == file_header()
     at, count = 16, 0
     while at < len(data):
-        assert _sealed(data[at:at + 44]) == data[at:at + 48]
-        sync, kind, sequence, size, raw_size, start, watermark, check = struct.unpack_from(
-            "<4s4sIIIqqQ", data, at)
-        stored = data[at + 48:at + 48 + size]
-        assert (sync, sequence, check) == (b"\x89FLC", count, checksum(stored))
-        yield kind, start, watermark, stored and _through_zstd(
-            _zstd.ZSTD_decompress, stored, raw_size)
-        at, count = at + 48 + size, count + 1
+        sequence, found, at = chunk_at(data, at)
+        assert sequence == count
+        yield found
+        count += 1
+
+
+def merged_parts(data):
+    """A merged file's head and then each run, as (the run's file, its chunk's payload)."""
+    assert data[:16] == file_header(magic=MAGIC.replace(b"P", b"M"))
+    at, count = 16, 0
+    while at < len(data):
+        sequence, (kind, _, _, payload), start = chunk_at(data, at)
+        assert (kind, sequence) == (b"RUN " if count else b"MRGE", count)
+        at, count = start + (Cursor(payload).varint() if count else 0), count + 1
+        yield data[start:at], payload
 
 
 def read(data):

@@ -4,7 +4,9 @@ add_test(NAME unit_json COMMAND test_json)
 
 # The same with the scans that processors other than x86-64 get.
 flowprof_test_program(test_json_portable test_json.c flowprof-core PkgConfig::CMOCKA PkgConfig::YAJL)
-target_sources(test_json_portable PRIVATE ${PROJECT_SOURCE_DIR}/src/formats/json/reader.c)
+set(scanning reader.c token.c view.c)
+list(TRANSFORM scanning PREPEND ${PROJECT_SOURCE_DIR}/src/formats/json/)
+target_sources(test_json_portable PRIVATE ${scanning})
 target_compile_definitions(test_json_portable PRIVATE FLP_PORTABLE)
 add_test(NAME unit_json_portable COMMAND test_json_portable)
 

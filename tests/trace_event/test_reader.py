@@ -145,6 +145,14 @@ class Files(Reading):
         self.assertEqual([notes[key] for key in ("version", "host", "list", "huge")],
                          ["1.5", 'a"b', '[1,{"a b":"\\\\"}]', "(too long to keep)"])
 
+    def test_text_in_the_metadata_is_never_cut(self):
+        text = "é" * 100_000
+        self.given({"traceEvents": NESTED, "metadata": {"long": text, "vast": text * 30},
+                    "systemTraceEvents": text})
+        notes = self.metadata()
+        self.assertEqual([notes[key] for key in ("long", "vast", "systemTraceEvents")],
+                         [text, "(too long to keep)", "(too long to keep)"])
+
     def test_a_file_that_starts_where_another_stops_continues_it(self):
         first = self.given([event("B", "long", 0), event("s", "link", 1, id=1)], "1.json")
         self.given([event("f", "link", 5, id=1, bp="e"), event("E", "long", 9)], "2.json")

@@ -4,7 +4,11 @@
 #include "base/histogram.h"
 #include "base/map.h"
 #include "base/options.h"
+#include "base/pattern.h"
 #include "base/text.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
 
 static int by_value(const void *a, const void *b)
 {
@@ -118,6 +122,32 @@ TEST(options_of_older_and_newer_callers)
     assert_int_equal(flp_options_copy(out, sizeof out, unset), FLP_ERR_ARGUMENT);
 }
 
+TEST(patterns_agree_with_the_c_library)
+{
+    static const char *const patterns[] = {
+        "*.e[tg]?(.gz|.zst)",
+        "@(?(.+([0-9])).et?(.gz)|.g)",
+        "@(*rank?([-_.])[0-9]*|*.+([0-9]).e*)",
+        "rank?(-+([0-9.]))",
+        "*.@(gz|zst)",
+        "",
+    };
+    static const char *const pieces[] = { "", ".", "-", "7", "rank", ".et", ".gz", "g" };
+    enum { PIECES = FLP_COUNT(pieces) };
+    for (size_t i = 0; i < FLP_COUNT(patterns); i++) {
+        size_t fitting = 0;
+        for (size_t n = 0; n < (size_t)PIECES * PIECES * PIECES * PIECES; n++) {
+            char name[32];
+            snprintf(name, sizeof name, "%s%s%s%s", pieces[n % PIECES], pieces[n / PIECES % PIECES],
+                     pieces[n / PIECES / PIECES % PIECES], pieces[n / PIECES / PIECES / PIECES]);
+            const bool fits = fnmatch(patterns[i], name, FNM_EXTMATCH) == 0;
+            assert_int_equal(flp_pattern_fits(patterns[i], name), fits);
+            fitting += fits;
+        }
+        assert_true(fitting > 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +158,7 @@ int main(void)
         cmocka_unit_test(text_is_cut_between_characters),
         cmocka_unit_test(malformed_utf8_is_taken_a_byte_at_a_time),
         cmocka_unit_test(options_of_older_and_newer_callers),
+        cmocka_unit_test(patterns_agree_with_the_c_library),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

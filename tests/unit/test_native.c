@@ -1,8 +1,8 @@
 /* The native format gives back what it was given, and damage never passes as data. */
 #include "support/unit.h"
 
+#include "formats/import.h"
 #include "formats/native/writer.h"
-#include "formats/registry.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -21,7 +21,7 @@ struct sample {
 static struct flp_event random_event(uint64_t *seed, int64_t time, uint32_t tracks)
 {
     struct flp_event event = { .time = time };
-    event.kind = 1 + (uint32_t)(next_random(seed) % 40); /* some are not defined yet */
+    event.kind = 1 + (uint32_t)(next_random(seed) % (FLP_EVENT_KINDS - 1));
     event.kind += event.kind == FLP_EVENT_BREAK;
     event.track = (uint32_t)(next_random(seed) % (tracks + 1));
     event.subject = (uint32_t)(next_random(seed) % (STAGES + 1));

@@ -2,7 +2,7 @@
 
 #include "analysis/figures.h"
 #include "base/units.h"
-#include "present/page.h"
+#include "present/text/page.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "collect/flight.h"
 #include "collect/rotation.h"
-#include "formats/registry.h"
+#include "formats/import.h"
 
 #define ROUND_NS (10 * FLP_MS)
 #define MAX_RULES 8

@@ -78,7 +78,8 @@ class MadeUp(FlightCase):
                          r"trace: an item of `cam0` took 300 ms to reach `display`\. "
                          r"`flowprof why --item 10001` follows")
         item, = self.json_of("why", "--item", "10001")["items"]
-        self.assertEqual([(part["stage"], part["kind"], part["ns"]) for part in item["parts"]],
+        self.assertEqual([(part["stage"], part["kind"], part["duration_ns"])
+                          for part in item["parts"]],
                          [("detect", "work", 300 * MS)])
 
     def test_what_began_before_the_kept_stretch_gives_no_wrong_number(self):
@@ -91,7 +92,8 @@ class MadeUp(FlightCase):
         for name, item in kept.items():
             self.assertEqual(item["latency_ns"], whole[name]["latency_ns"])
             unseen = max(8000 - (int(name) - 1), 0) * MS
-            causes = {(part["stage"], part["kind"]): part["ns"] for part in item["parts"]}
+            causes = {(part["stage"], part["kind"]): part["duration_ns"]
+                      for part in item["parts"]}
             expected = {(None, "unknown"): unseen, ("detect", "work"): 10 * MS,
                         ("detect", "queue"): item["latency_ns"] - unseen - 10 * MS}
             self.assertEqual(causes, {cause: ns for cause, ns in expected.items() if ns})
@@ -179,9 +181,10 @@ class Running(FlightCase):
                          ["signal", "death"])
         self.assertBetween(named(self.summary()["stages"], "burst")["calls"], 4321, 4322)
         late = re.search(r"--item (\d+)", self.account(stall))[1]
-        part = max(self.json_of("why", "--item", late)["items"][0]["parts"], key=lambda p: p["ns"])
+        part = max(self.json_of("why", "--item", late)["items"][0]["parts"],
+                   key=lambda p: p["duration_ns"])
         self.assertEqual((part["stage"], part["kind"]), ("detect", "work"))
-        self.assertGreater(part["ns"], 600 * MS)
+        self.assertGreater(part["duration_ns"], 600 * MS)
 
     def test_a_clean_end_writes_a_file_only_with_no_rule_or_with_exit(self):
         self.assertIn("nothing triggered", self.finish(self.fly("--when", "drops>0")))

@@ -50,8 +50,12 @@ class Rotation(Case):
                          calls[first] + calls[second])
 
     def test_no_span_is_lost_between_files(self):
-        done = self.flowprof("record", "--rotate", "1536K", "-o", ".", WORKLOAD,
-                             *["spans=100000", "nap=20"] * 8)
+        """The cap is set from a trial, as a span's size depends on the machine's clock."""
+        command = WORKLOAD, *["spans=100000", "nap=20"] * 8
+        self.record(*command)
+        cap = 5 * self.trace.stat().st_size
+        self.trace.unlink()
+        done = self.flowprof("record", "--rotate", cap, "-o", ".", *command)
         self.assertIn("Kept ./run.000001.flowprof to", done.stderr)
         self.assertIn(self.flowprof(".").stdout, done.stderr)
         self.assertEqual(self.result("summary", ".")["spans"], 800_000)

@@ -1,4 +1,5 @@
 flowprof_python_test(whatif_pipelines test_pipelines.py)
 flowprof_python_test(whatif_jobs test_jobs.py)
 flowprof_python_test(whatif_doubts test_doubts.py)
+flowprof_python_test(whatif_locks test_locks.py)
 flowprof_python_test(whatif_recorded test_recorded.py)

@@ -10,7 +10,7 @@ from tracefile import Trace
 class Doubts(Forecast):
     def assertDoubt(self, trace, flags, words):
         result = self.whatif(trace, *flags.split())
-        self.assertLess(abs(result["replay_error"]["fps"]), 0.02)
+        self.assertLess(abs(result["replay_error"]["fps_share"]), 0.02)
         self.assertCaveat(result, words)
 
     def test_back_pressure_with_no_stream_or_wait_declared(self):
@@ -105,6 +105,24 @@ class Doubts(Forecast):
             thread.begin(at + 5, "screen", item).wait(at + 5, at + 20, "clock", "screen")
             thread.done(at + 20, "screen", item).end(at + 20)
         self.assertDoubt(trace, "--rate file=100", "`screen` sets the pace")
+
+    def test_a_backlog_from_before_the_stretch_drains(self):
+        trace = chain({"cam": 0, "a": 30, "out": 0}, period=20, capacity=1000)
+        flags = "--from 1s --speedup a=3"
+        self.assertDoubt(trace, flags, "only while a backlog drains")
+        self.assertTrue(self.text(*flags.split()).startswith("This is a guess"))
+        self.assertPath(self.predicted(trace, "--speedup", "a=3"), 50, 10)
+
+    def test_a_result_that_rests_on_kept_drops_is_a_guess_and_names_no_bottleneck(self):
+        def consume(thread, at, item):
+            thread.receive(at, "q", item).span(at, at + 19, "a", item)
+            if item % 2:
+                thread.drop(at + 19, "out", item, "late")
+            else:
+                thread.done(at + 19, "out", item)
+        self.assertDoubt(self.paced(consume), "--speedup a=1.5", "kept as recorded")
+        self.assertTrue(self.text("--speedup", "a=1.5").startswith("This is a guess"))
+        self.assertNotIn("limit the pipeline", self.text("--speedup", "a=1.5"))
 
     def test_a_handful_of_items(self):
         self.assertDoubt(chain(LINE, items=4), "--speedup a=2", "more than 4 items")

@@ -44,8 +44,19 @@ class Jobs(Case):
         two_ranks().save(self.trace)
         gains = {gain["stage"]: gain for gain in self.json_of("whatif")["gains"]}
         # From 2.7x on the step takes 19 + 1/factor ms, and 98% of the gain in rate is 19.2 ms.
-        self.assertBetween(gains["@rank:1"]["stops_at"], 4.9, 5.3)
+        self.assertBetween(gains["@rank:1"]["stops_at_factor"], 4.9, 5.3)
         self.assertFalse(gains["@memory"]["lowers_latency"])
+
+    def test_gains_are_of_the_mean_step_as_a_prediction_is(self):
+        job = Job()
+        host = job.lane(0, "main")
+        for start, end, stage in (0, 10, "a"), (10, 20, "a"), (20, 90, "rare"):
+            host.node(start, end, "step", "step")
+            host.node(start, start + (60 if stage == "rare" else 5), stage)
+        job.save(self.trace)
+        said = self.flowprof("whatif", self.trace).stdout
+        self.assertIn("at best the step time would go from 30.0 ms to", said)
+        self.assertRegex(said, r"rare +-33% +-67%")
 
     def test_a_receive_waits_for_its_send_and_a_send_for_nobody(self):
         job = Job("scheduled")

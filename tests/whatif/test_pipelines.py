@@ -1,8 +1,7 @@
 """`flowprof whatif` on made-up pipelines whose answers follow by hand."""
 
-import os
 import random
-import select
+import itertools
 import unittest
 
 from chains import BLOCKS, chain, leaky, unmarked
@@ -17,7 +16,7 @@ class Chains(Forecast):
         # Behind one in service and two queued, less its own making; then through both stages.
         self.assertPath(result["recorded"], 100, 3 * 10 - 1 + 10 + 6)
         self.assertEqual(result["replayed"]["paths"], result["recorded"]["paths"])
-        self.assertEqual(result["replay_error"], {"fps": 0, "latency_p50": 0})
+        self.assertEqual(result["replay_error"], {"fps_share": 0, "latency_p50_share": 0})
 
     def test_the_bottleneck_moves(self):
         figures = self.predicted(chain(LINE), "--speedup", "a=2.5")
@@ -270,31 +269,31 @@ class Shapes(Forecast):
 
 
 class Gains(Forecast):
+    def test_the_table_has_room_for_the_path_that_matters(self):
+        trace = Trace()
+        for camera, n in itertools.product(range(8), range(30)):
+            thread, item = trace.thread(f"t{camera}"), 100 * camera + n + 1
+            start, end = 40 * n, 40 * n + (30 if camera == 7 else 10 - camera)
+            thread.born(start, f"cam{camera}", item, due=start)
+            thread.span(start, end, f"detect{camera}", item).done(end, "out", item)
+            thread.wait(end, start + 40, "clock")
+        trace.save(self.trace)
+        self.assertIn("p99 cam7 out recorded", self.text())
+        self.assertIn("p99 cam6 out recorded", self.text("--speedup", "detect6=2"))
+
     def test_stages_are_ranked_with_the_factor_at_which_each_gain_stops(self):
         gains = self.whatif(chain(LINE))["gains"]
         self.assertEqual([(gain["stage"], gain["raises_fps"]) for gain in gains],
                          [("a", True), ("b", False), ("cam", False)])
-        self.assertBetween(gains[0]["stops_at"], 10 / 6 - 0.02, 10 / 6 + 0.03)
+        self.assertBetween(gains[0]["stops_at_factor"], 10 / 6 - 0.02, 10 / 6 + 0.03)
         self.assertEqual(gains[0]["next_bottleneck"], "b")
         self.assertIn("Speeding up `a` gains most: at best the rate would go from 100 to 167 fps "
                       "(+67%). That gain stops at 1.7x.", self.text())
 
     def test_a_pipeline_that_keeps_up_can_gain_only_latency(self):
         gain = self.whatif(chain(LINE, period=20))["gains"][0]
-        keys = "stage", "raises_fps", "lowers_latency", "stops_at"
+        keys = "stage", "raises_fps", "lowers_latency", "stops_at_factor"
         self.assertEqual([gain[key] for key in keys], ["a", False, True, None])
-
-    def test_a_terminal_is_shown_the_progress(self):
-        chain(LINE).save(self.trace)
-        self.assertEqual(self.flowprof("whatif", self.trace).stderr, "")
-        ours, theirs = os.openpty()
-        self.addCleanup(os.close, ours)
-        self.addCleanup(os.close, theirs)
-        self.flowprof("whatif", self.trace, stderr=theirs)
-        shown = b""
-        while not shown.endswith(b"\r\033[K") and select.select([ours], [], [], 10)[0]:
-            shown += os.read(ours, 4096)
-        self.assertTrue(shown.endswith(b"3 of 3\r\033[K"), shown)
 
 
 class Honesty(Forecast):

@@ -1,0 +1,2 @@
+flowprof_python_test(native_growth test_growth.py)
+flowprof_python_test(native_summaries test_summaries.py)

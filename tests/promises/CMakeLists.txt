@@ -1,0 +1,5 @@
+flowprof_python_test(golden test_golden.py)
+flowprof_python_test(promises test_interface.py CASES Flags Keys Comparison LABELS unsanitized)
+if(MICROHTTPD_FOUND)
+    flowprof_python_test(promises_live test_interface.py CASES Live LABELS unsanitized)
+endif()

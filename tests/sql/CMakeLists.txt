@@ -1,0 +1,6 @@
+flowprof_python_test(sql_csv test_csv.py)
+if(SQLITE_FOUND)
+    flowprof_python_test(sql_manual test_manual.py)
+    flowprof_python_test(sql_tables test_tables.py)
+    flowprof_python_test(sql_queries test_queries.py)
+endif()
