@@ -21,10 +21,10 @@ if(LTTNG_UST_FOUND)
 endif()
 
 if(GSTREAMER_FOUND)
-    add_bench_program(pushes PkgConfig::GSTREAMER)
+    add_bench_program(pushes PkgConfig::FLOWPROF_GSTREAMER)
     add_library(gstemptyhooks MODULE programs/empty_hooks.c)
     target_compile_definitions(gstemptyhooks PRIVATE GST_USE_UNSTABLE_API)
-    target_link_libraries(gstemptyhooks PRIVATE PkgConfig::GSTREAMER)
+    target_link_libraries(gstemptyhooks PRIVATE PkgConfig::FLOWPROF_GSTREAMER)
     set_target_properties(gstemptyhooks PROPERTIES
         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 endif()

@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from groups import (analysis, chakra, gstreamer, live, meters, pytorch, rate, size, spans,
-                    trace_event, whatif)
+from groups import (analysis, chakra, gstreamer, info, live, merge, meters, pytorch, ranks, rate,
+                    report, scale, size, spans, trace_event, whatif)
 from harness import machine, table
 from harness.figures import Row
 from harness.flowprof import Bench
@@ -24,6 +24,13 @@ GROUPS = {
     "live": live.measure,
     "summary": analysis.measure_summary,
     "why": analysis.measure_why,
+    "report": report.measure,
+    "info": info.measure,
+    "merge": merge.measure,
+    "growth": scale.measure_growth,
+    "cores": scale.measure_cores,
+    "ranks": ranks.measure,
+    "billion": scale.measure_billion,
     "whatif": whatif.measure_speed,
     "predictions": whatif.measure_accuracy,
     "json": trace_event.measure,

@@ -20,7 +20,7 @@ def synthetic_file(bench: Bench, mode: str, spans: int) -> Path:
 
 
 def summarize(bench: Bench, mode: str, spans: int) -> Sample:
-    outcome = run([bench.flowprof, "summary", "--json", synthetic_file(bench, mode, spans)])
+    outcome = run([bench.flowprof, "summary", "--json", "-j1", synthetic_file(bench, mode, spans)])
     summary = json.loads(outcome.output)
     require_spans(summary, spans)
     require_items(summary, spans // STAGES if mode == "items" else 0)
@@ -29,7 +29,7 @@ def summarize(bench: Bench, mode: str, spans: int) -> Sample:
 
 
 def explain(bench: Bench, spans: int) -> Sample:
-    outcome = run([bench.flowprof, "why", "--json", synthetic_file(bench, "items", spans)])
+    outcome = run([bench.flowprof, "why", "--json", "-j1", synthetic_file(bench, "items", spans)])
     require_items(json.loads(outcome.output), spans // STAGES)
     return {"seconds": outcome.cpu_ns / 1e9, "ns_per_span": outcome.cpu_ns / spans,
             "mib": outcome.peak_mib["VmHWM"]}

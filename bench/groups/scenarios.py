@@ -49,6 +49,8 @@ SCENARIOS = [
              "2", "12", "--capacity to_a=12"),
     Scenario("C: more workers", "cam:items=240,ms=1 a:ms=12,workers={} b:ms=3 out",
              "1", "3", "--workers a=3"),
+    Scenario("C: more workers behind a lock",
+             "cam:items=240,ms=1 a:ms=8,locked=1,workers={} b:ms=3 out", "1", "3", "--workers a=3"),
     Scenario("C: a faster source", "cam:items=240,fps={} a:ms=8,leaky=1 b:ms=3 out",
              "100", "160", "--rate cam=160"),
     Scenario("C: four threads on two cores", FOUR.format(2, 3, "{}", 3), "6", "2",

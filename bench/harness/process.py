@@ -31,6 +31,7 @@ class Outcome:
     output: bytes
     cpu_ns: float  # of all its threads, and of the children that it waited for
     peak_mib: Mapping[str, float]  # by field of /proc/PID/status, for the process alone
+    wall_ns: float  # to within POLL_S
 
     def fact(self, name: str) -> int:
         """The value from the program's line "name integer"."""
@@ -47,6 +48,7 @@ class Process:
         self._name = " ".join(Path(str(word)).name for word in command[:2])
         self._output, self._errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()
         self._peak_mib: dict[str, float] = {}
+        self._start_ns = time.monotonic_ns()
         try:
             self._child = subprocess.Popen(
                 [str(word) for word in command], env={**clean_environment(), **(environment or {})},
@@ -80,7 +82,8 @@ class Process:
                 if status == 0:
                     self._output.seek(0)
                     cpu_ns = (usage.ru_utime + usage.ru_stime) * 1e9
-                    return Outcome(self._output.read(), cpu_ns, self._peak_mib)
+                    return Outcome(self._output.read(), cpu_ns, self._peak_mib,
+                                   time.monotonic_ns() - self._start_ns)
             elif time.monotonic() > deadline:
                 raise Unknown(f"`{self._name}` did not end within {timeout_s} s")
             else:

@@ -33,7 +33,7 @@ def build_programs(bench: Bench) -> None:
     for name in ("spans_tracy", "tracy_sink"):
         # The client needs a newer libstdc++ than the linker may know, and brings its own.
         run([os.environ.get("CXX", "c++"), "-O2", "-DTRACY_ENABLE", "-DTRACY_IMPORTS",
-             "-I", ROOT / "src", "-isystem", prefix / "include" / "tracy",
+             "-I", ROOT / "src", "-I", ROOT / "include", "-isystem", prefix / "include" / "tracy",
              ROOT / "bench" / "programs" / f"{name}.cpp", "-o", bench.program(name),
              "-L", libraries, f"-Wl,-rpath,{libraries}", "-Wl,--allow-shlib-undefined",
              "-lTracyClient", "-pthread"])

@@ -3,7 +3,8 @@
  *
  * Any:        ms (a call's median length), cpu (1 to spend it computing, not asleep)
  * The source: items, fps (0 for as fast as it can), burst (items that are due at once)
- * The others: queue (its input's capacity), leaky (1 to drop the oldest), workers, batch */
+ * The others: queue (its input's capacity), leaky (1 to drop the oldest), workers, batch,
+ *             locked (1 if its workers take turns) */
 #include "jitter.h"
 #include "program.h"
 
@@ -21,6 +22,7 @@ struct link {
     struct link *next; /* NULL for the sink */
     struct bench_random random;
 
+    pthread_mutex_t turn; /* held for each call, if it is locked */
     pthread_mutex_t lock; /* over its input and `random` */
     pthread_cond_t filled, emptied;
     flp_item queue[MAX_CAPACITY];
@@ -52,6 +54,12 @@ static void work(struct link *link, flp_item item)
     const int64_t ns =
         bench_jitter(&link->random, (int64_t)(setting(link, "ms=", 0) * (double)FLP_MS));
     pthread_mutex_unlock(&link->lock);
+    const bool is_locked = setting(link, "locked=", 0) > 0;
+    if (is_locked) {
+        flp_wait(FLP_WAIT_LOCK, link->stage);
+        pthread_mutex_lock(&link->turn);
+        flp_resume();
+    }
     flp_sample_cpu();
     flp_begin(link->stage, item);
     if (setting(link, "cpu=", 0) > 0)
@@ -64,6 +72,8 @@ static void work(struct link *link, flp_item item)
         flp_done(link->stage, item);
     flp_end();
     flp_sample_cpu();
+    if (is_locked)
+        pthread_mutex_unlock(&link->turn);
 }
 
 static flp_item remove_oldest(struct link *link)
@@ -175,6 +185,7 @@ static void set_up(struct link *link, char *word, const struct link *previous)
     link->random = (struct bench_random){ { 1, 2, (unsigned short)link->stage } };
     link->capacity = bounded_setting(link, "queue=", 4, MAX_CAPACITY);
     link->senders = previous ? bounded_setting(previous, "workers=", 1, MAX_WORKERS) : 0;
+    pthread_mutex_init(&link->turn, NULL);
     pthread_mutex_init(&link->lock, NULL);
     pthread_cond_init(&link->filled, NULL);
     pthread_cond_init(&link->emptied, NULL);

@@ -25,4 +25,4 @@ static gboolean init_plugin(GstPlugin *plugin)
 }
 
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, emptyhooks, "Hooks that do nothing",
-                  init_plugin, FLOWPROF_VERSION, "MIT/X11", PACKAGE, PACKAGE)
+                  init_plugin, "1", "MIT/X11", PACKAGE, PACKAGE)

@@ -1,8 +1,9 @@
 /* Writes to standard output the recording that the model workload would leave, without the wait.
- * Usage: spans|items FRAMES
+ * Usage: spans|items|noise FRAMES
  *
  * "spans" runs the stages in turn on one thread. "items" splits them among four threads with
- * bounded queues between, which fill and empty as the stages' times vary. */
+ * bounded queues between, which fill and empty as the stages' times vary. "noise" is the quickest
+ * way to a large file: a birth for each frame, with random fields that do not compress. */
 #include "formats/native/writer.h"
 #include "jitter.h"
 #include "program.h"
@@ -154,6 +155,39 @@ static enum flp_status simulate(struct world *world, bool with_items, uint64_t f
     return status == FLP_OK ? deliver_before(world, FLP_TIME_LIMIT, out, err) : status;
 }
 
+static uint64_t random_bits(struct bench_random *random)
+{
+    return (uint64_t)jrand48(random->state) << 32 ^ (uint64_t)jrand48(random->state);
+}
+
+static enum flp_status make_noise(struct world *world, uint64_t frames, struct flp_consumer *out,
+                                  struct flp_error *err)
+{
+    enum flp_status status = FLP_OK;
+    for (uint64_t frame = 1; status == FLP_OK && frame <= frames; frame++) {
+        struct flp_event *event = &world->pending[world->pending_count++];
+        *event = (struct flp_event){ .time = (int64_t)frame,
+                                     .item = random_bits(&world->random),
+                                     .track = world->threads[0].track,
+                                     .subject = world->stages[0],
+                                     .kind = FLP_EVENT_BORN };
+        event->value = random_bits(&world->random);
+        if (world->pending_count == MAX_PENDING || frame == frames) {
+            status = out->events(out, world->pending, world->pending_count, err);
+            world->pending_count = 0;
+        }
+    }
+    return status;
+}
+
+static enum flp_status make(struct world *world, const char *mode, uint64_t frames,
+                            struct flp_consumer *out, struct flp_error *err)
+{
+    return strcmp(mode, "noise") == 0
+               ? make_noise(world, frames, out, err)
+               : simulate(world, strcmp(mode, "items") == 0, frames, out, err);
+}
+
 int main(int argc, char **argv)
 {
     static struct world world;
@@ -171,8 +205,7 @@ int main(int argc, char **argv)
     if (status == FLP_OK)
         status = flp_native_writer_new(&writer, &target, &world.catalog, &err);
     if (status == FLP_OK)
-        status = simulate(&world, strcmp(argv[1], "items") == 0, frames,
-                          flp_native_writer_consumer(writer), &err);
+        status = make(&world, argv[1], frames, flp_native_writer_consumer(writer), &err);
     if (status == FLP_OK)
         status = flp_native_writer_finish(writer, &err);
     if (status != FLP_OK)
