@@ -24,9 +24,10 @@ _flowprof_value() {
     local flag=${COMP_WORDS[COMP_CWORD - 1]}
     [[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $flag =~ ^--?[a-z][a-z0-9-]*$ ]] || return 1
-    local row=$'\n'"  ((-., |    )$flag|$flag, --[a-z0-9-]+) ([^[:space:]]+)"
+    local row=$'\n'"  ((-., |    )$flag|$flag, --[a-z0-9-]+) ([^[:space:]]+)( +[a-z ]* one of:([a-z, -]+))?"
     [[ $1 =~ $row ]] || return 1
     case ${BASH_REMATCH[3]} in
+    NAME) _flowprof_offer -W "${BASH_REMATCH[5]//,/}" -- "$2" ;;
     FILE | PROGRAM) return 0 ;;
     FORMAT) _flowprof_offer -W "$(_flowprof_names <<<"$1")" -- "$2" ;;
     esac

@@ -97,6 +97,7 @@ class Completion:
             "summary --stage eig\t": "summary --stage eig",
             "convert a --to perf\t": "convert a --to perfetto",
             "convert a --to=ppr\t": "convert a --to=pprof",
+            "why a --format medi\t": "why a --format mediapipe",
             "record -o eig\t": r"record -o eight\ cameras.flowprof",
             "record -q -- sha256s\t": "record -q -- sha256sum",
             "record -- cat eig\t": r"record -- cat eight\ cameras.flowprof",

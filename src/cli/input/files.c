@@ -20,6 +20,17 @@ static const struct flp_rule damage = {
     .advice = "Other findings may follow from what is lost. `convert` keeps what can be read."
 };
 
+struct cli_option cli_format_option(const char **name)
+{
+    static char help[160] = "read as one of:"; /* the shells complete what follows the colon */
+    size_t used = strcspn(help, ":") + 1;
+    const struct flp_importer *importer;
+    for (size_t i = 0; used < sizeof help && (importer = flp_importer_at(i)); i++)
+        used += (size_t)snprintf(help + used, sizeof help - used, "%s %s", i ? "," : "",
+                                 importer->name);
+    return (struct cli_option){ "format", 0, CLI_TEXT, name, "NAME", help };
+}
+
 int cli_find_importer(const char *name, const struct flp_importer **importer)
 {
     *importer = NULL;
@@ -147,12 +158,12 @@ static int drop_repeats(struct flp_paths *paths)
     size_t kept = 0;
     for (size_t i = 0; i < paths->count; i++) {
         const uint64_t identity = identity_of(paths->at[i]);
-        if (identity && flp_map_find(&seen, identity)) {
+        struct flp_map_entry *times = identity ? flp_map_insert(&seen, identity) : NULL;
+        has_memory &= times || !identity;
+        if (times && times->index++)
             free(paths->at[i]);
-            continue;
-        }
-        has_memory &= !identity || flp_map_insert(&seen, identity) != NULL;
-        paths->at[kept++] = paths->at[i];
+        else
+            paths->at[kept++] = paths->at[i];
     }
     paths->count = kept;
     flp_map_free(&seen);

@@ -27,6 +27,9 @@ static inline bool cli_reading_is_whole(const struct cli_reading *reading)
     return reading->from == 0 && reading->to == FLP_TIME_LIMIT;
 }
 
+/* --format, whose help lists the registry's names. */
+struct cli_option cli_format_option(const char **name);
+
 /* These return CLI_GO_ON, or an exit code once they have said why. */
 
 /* The one that --format names, or NULL for a NULL name. */

@@ -50,8 +50,7 @@ int cli_traces_parse(struct cli_traces *traces, const struct cli_command *comman
           "of separate runs, take those with this metadata; may repeat" },
         { "run", 0, CLI_TEXT, &traces->selection.run, "NAME",
           "of a merged file, take only this run, by name or number" },
-        { "format", 0, CLI_TEXT, &traces->format, "NAME",
-          "read as this format, whatever the content" },
+        cli_format_option(&traces->format),
         CLI_BUDGET_OPTIONS,
         { 0 },
     };
