@@ -17,6 +17,15 @@ class Doubts(Forecast):
         trace = without(unmarked(chain(LINE)), "sent", "received")
         self.assertDoubt(trace, "--speedup a=2", "The thread of `cam` spends 8")
 
+    def test_calls_are_advised_only_to_a_program_that_makes_them(self):
+        for how in "api", "gstreamer", None:
+            trace = without(unmarked(chain(LINE)), "sent", "received")
+            if how:
+                trace.metadata["flowprof.instrumentation"] = how
+            caveats = " ".join(self.whatif(trace, "--speedup", "a=2")["caveats"])
+            self.assertIn("outside any span or marked wait", caveats)
+            self.assertEqual("flp_wait()" in caveats, how == "api", caveats)
+
     def test_a_source_that_sleeps_unmarked(self):
         trace = undated(unmarked(chain(LINE, period=20)))
         self.assertDoubt(trace, "--speedup cam=2", "outside any span or marked wait")

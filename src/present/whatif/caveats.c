@@ -1,6 +1,15 @@
 /* Why a forecast may be wrong. */
 #include "present/whatif/whatif.h"
 
+#include "model/features.h"
+
+/* Only a program that calls the API can take such advice. */
+static const char *api_advice(const struct flp_view *view, const char *advice)
+{
+    const char *how = flp_catalog_metadata(view->catalog, FLP_FEATURE_INSTRUMENTATION);
+    return how && strcmp(how, "api") == 0 ? advice : "";
+}
+
 static void tell_of_input(struct flp_caveats *caveats, const struct flp_whatif *whatif)
 {
     const struct flp_forecast *forecast = whatif->forecast;
@@ -38,7 +47,8 @@ static void tell_of_input(struct flp_caveats *caveats, const struct flp_whatif *
         flp_caveat(caveats, "The simulated pipeline got stuck, or kept items going round a loop.");
 }
 
-static void tell_of_cores(struct flp_caveats *caveats, const struct flp_doubts *doubts)
+static void tell_of_cores(struct flp_caveats *caveats, const struct flp_doubts *doubts,
+                          const struct flp_view *view)
 {
     if (doubts->was_saturated || doubts->would_saturate)
         flp_caveat(
@@ -53,9 +63,9 @@ static void tell_of_cores(struct flp_caveats *caveats, const struct flp_doubts *
                    "The threads waited for cores that something unrecorded was using, such as "
                    "another program or a codec's helper threads. That is taken to stay the same.");
     if (doubts->has_coarse_cpu_time)
-        flp_caveat(caveats,
-                   "CPU time is known only for whole threads; flp_sample_cpu() around the long "
-                   "spans would tell it for each.");
+        flp_caveat(
+            caveats, "CPU time is known only for whole threads%s.",
+            api_advice(view, "; flp_sample_cpu() around the long spans would tell it for each"));
     if (doubts->lacks_cpu_time)
         flp_caveat(caveats,
                    "The trace does not tell the CPU time or the number of cores, so every thread "
@@ -69,8 +79,6 @@ static void tell_of_stages(struct flp_caveats *caveats, const struct flp_doubts 
         uint32_t stage;
         const char *rest;
     } sentences[] = {
-        { doubts->starved_stage, "seems to wait for its input inside its spans. That is taken for "
-                                 "work; flp_wait() would tell them apart." },
         { doubts->batching_stage,
           "works on batches of several sizes. They keep their sizes, although a timeout would cut "
           "them differently after the change." },
@@ -92,9 +100,6 @@ static void tell_of_stages(struct flp_caveats *caveats, const struct flp_doubts 
           "that its copies would share, they will be slower than this." },
         { doubts->asleep_source, "spends most of its time off the CPU. If it waits there for its "
                                  "next item, as for a camera, it cannot be sped up." },
-        { doubts->undated_source,
-          "keeps time but gives no due times, so its schedule is taken to be the times at which it "
-          "woke; flp_born_due() tells the real one." },
         { doubts->crowded_stage,
           "has threads queueing at its lock, which is taken to serve them in order. An unfair one "
           "gives a lower median latency and a higher p99." },
@@ -116,9 +121,22 @@ static void tell_of_waits(struct flp_caveats *caveats, const struct flp_doubts *
         flp_caveat(caveats,
                    "The thread of `%.500s` spends %s of the run outside any span or marked wait. "
                    "That time is kept as recorded, which is wrong if it waits for room, for "
-                   "another thread or for a schedule; flp_wait() and flp_born_due() tell which.",
+                   "another thread or for a schedule%s.",
                    flp_view_label(view, doubts->idle_stage),
-                   flp_show_percent(doubts->idle_share).text);
+                   flp_show_percent(doubts->idle_share).text,
+                   api_advice(view, "; flp_wait() and flp_born_due() tell which"));
+    if (doubts->starved_stage)
+        flp_caveat(
+            caveats,
+            "`%.500s` seems to wait for its input inside its spans. That is taken for work%s.",
+            flp_view_label(view, doubts->starved_stage),
+            api_advice(view, "; flp_wait() would tell them apart"));
+    if (doubts->undated_source)
+        flp_caveat(caveats,
+                   "`%.500s` keeps time but gives no due times, so its schedule is taken to be the "
+                   "times at which it woke%s.",
+                   flp_view_label(view, doubts->undated_source),
+                   api_advice(view, "; flp_born_due() tells the real one"));
     if (doubts->contention > 0)
         flp_caveat(
             caveats,
@@ -135,8 +153,9 @@ static void tell_of_swelling(struct flp_caveats *caveats, const struct flp_doubt
     if (place->kind != FLP_NAME_STREAM)
         flp_caveat(caveats,
                    "Up to %s items would wait for `%.500s`, in a queue that is taken to have no "
-                   "bound; flp_declare_stream() tells the real one.",
-                   items.text, label);
+                   "bound%s.",
+                   items.text, label,
+                   api_advice(view, "; flp_declare_stream() tells the real one"));
     else
         flp_caveat(caveats,
                    "`%.500s` would hold %s items, more than it ever did, and %s. If it holds "
@@ -179,7 +198,7 @@ void flp_caveats_of_whatif(struct flp_caveats *caveats, const struct flp_whatif 
     if (whatif->world)
         tell_of_job(caveats, whatif);
     flp_caveats_of_input(caveats, whatif->view);
-    tell_of_cores(caveats, &whatif->forecast->doubts);
+    tell_of_cores(caveats, &whatif->forecast->doubts, whatif->view);
     tell_of_waits(caveats, &whatif->forecast->doubts, whatif->view);
     tell_of_stages(caveats, &whatif->forecast->doubts, whatif->view);
     if (whatif->forecast->doubts.swollen_place)
