@@ -67,10 +67,9 @@ static bool is_in_pipeline(const struct evidence *evidence, const struct flp_thr
            (double)thread->kin_ns >= NOTABLE_PART_OF_RUN * (double)evidence->run_ns;
 }
 
-static bool is_held_up(const struct evidence *evidence, const struct flp_thread_row *thread)
+static bool is_held_up(const struct flp_thread_row *thread)
 {
-    return flp_thread_share(thread, FLP_USE_BLOCKED) >= NOTABLE_WAIT &&
-           is_in_pipeline(evidence, thread);
+    return flp_thread_share(thread, FLP_USE_BLOCKED) >= NOTABLE_WAIT;
 }
 
 static uint64_t length_of_run(const struct flp_summary *summary)
@@ -98,7 +97,7 @@ static struct evidence gather(const struct flp_summary *summary)
         const bool is_paced = flp_thread_share(thread, FLP_USE_PACED) >= NOTABLE_WAIT;
         evidence.paced |= is_paced;
         evidence.sink_paced |= is_paced && !thread->gives_birth;
-        if (is_held_up(&evidence, thread) &&
+        if (is_held_up(thread) &&
             (!most || thread->ns[FLP_USE_BLOCKED] > most->ns[FLP_USE_BLOCKED]))
             evidence.most_blocked = thread;
     }
@@ -188,9 +187,9 @@ static void weigh_contention(const struct evidence *evidence, struct flp_verdict
     const struct flp_summary *summary = evidence->summary;
     for (size_t i = 0; i < summary->threads.count; i++) {
         const struct flp_thread_row *thread = &summary->threads.at[i];
-        const struct flp_stage_row *holder = thread->top_stream && is_held_up(evidence, thread)
-                                                 ? flp_summary_stage(summary, thread->top_stream)
-                                                 : NULL;
+        if (!thread->top_stream || !is_held_up(thread) || !is_in_pipeline(evidence, thread))
+            continue;
+        const struct flp_stage_row *holder = flp_summary_stage(summary, thread->top_stream);
         const double occupied = holder ? flp_ratio(holder->total_ns, evidence->run_ns) : 0;
         if (holder && occupied > verdict->stage_busy &&
             occupied > fmin(verdict->thread_busy, BUSY_WITH_NO_EVIDENCE))

@@ -153,8 +153,7 @@ static bool play_next_turn(struct flp_play *play, struct flp_worker *worker)
 bool flp_play_next_turn(struct flp_play *play, struct flp_worker *worker)
 {
     const struct flp_actor *actor = worker->actor;
-    if (worker->locks)
-        flp_play_unlock_all(play, worker);
+    flp_play_unlock_all(play, worker);
     if (actor->stateless)
         flp_play_let_go(play, worker);
     play->report->is_stuck |= worker->turns > play->most_turns;
