@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Runs the README's two commands in a bare Debian 12, on the last commit. Needs root and debootstrap,
-# takes long, and is no part of CI.
+# Runs the README's two commands in a bare Debian 12, on the last commit. Needs root, takes long,
+# and is no part of CI.
 #
 # Usage: scripts/bare_debian.sh [COMMAND]...    runs that there instead, in the checkout
 # The system comes from the archive that this machine's apt uses, or from $MIRROR.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
 SUITE=bookworm
 
 fail() {
@@ -37,7 +39,7 @@ inside() {
 }
 
 [[ $EUID -eq 0 ]] || fail "run this as root"
-command -v debootstrap >/dev/null || fail "install debootstrap first"
+install_packages debootstrap
 mirror=${MIRROR:-$(configured_mirror)}
 [[ -n $mirror ]] || fail "apt knows no Debian archive; run apt-get update, or set MIRROR"
 
