@@ -23,8 +23,9 @@ from injection import DISK, MEMORY, Fault, Injector, functions_at
 
 EXHAUSTIVE, ONLY = os.environ.get("FLOWPROF_EXHAUSTIVE"), os.environ.get("FLOWPROF_ONLY", "")
 PLACE_DEPTH = 4
-# What `dot` is asked lies in a file in memory.
-CAUSES = {MEMORY: "memory", DISK: "No space left on device|disk is full|out of memory"}
+# What `dot` is asked lies in a file in memory. A thread's lack of memory is told as EAGAIN.
+CAUSES = {MEMORY: "[Mm]emory|HTTP server: Resource temporarily unavailable",
+          DISK: "No space left on device|disk is full|out of memory"}
 
 PIPELINE, JOB, PAIR = "pipeline.flowprof", "job.flowprof", "pair.host.json pair.kineto.json"
 IMPORTS = ["graph.binarypb", "graph.pbtxt", "chakra.et", "chakra.eg", "chakra.json", "kineto.json",
@@ -88,6 +89,7 @@ COMMANDS = [
 RECORDED = f"-- {program('workload')} every-call spans=3 is-on"
 RECORDINGS = [f"record {flags} {RECORDED}" for flags in (
     "-o out --metadata a=b", "-q -o new --rotate 1M", "-q -o new --keep 5s")]
+WATCHES = [f"{command} {RECORDED}" for command in ("top", "serve --listen 0")]
 EARLIER = {"out": b"old", "out.0.et": b"old 0", "out.1.et": b"old 1", "out.d": None,
            "out.d/spans.csv": b"old spans", "out.d/items.csv": b"old items",
            "out.north": b"old north", "out.south": b"old south"}
@@ -174,6 +176,13 @@ def flaw_in_result(run, good, before, resource):
     return flaw_in_refusal(run, good, resource) or changed and f"changes {changed}: {run.stderr}"
 
 
+def flaw_in_collector_refusal(run, good, resource):
+    complaints = re.findall("^flowprof: (?!serving on).*", run.stderr, re.MULTILINE)
+    if len(complaints) == 2 and complaints[0].endswith("it runs unrecorded"):
+        del complaints[0]  # that is said at once, and the recording may go on without the process
+    return flaw_in_refusal(run._replace(stderr="\n".join(complaints)), good, resource)
+
+
 def flaw_in_recording(run, good, before, resource):
     """A recording grows in place, so after a failure it may hold any whole part of the run."""
     found, expected = (gist_of_recording(one, before) for one in (run, good))
@@ -183,10 +192,16 @@ def flaw_in_recording(run, good, before, resource):
         return found != expected and f"recorded {found}"
     if found.events != expected.events[:len(found.events)]:
         return f"recorded {found.events}"
-    complaints = [line for line in run.stderr.splitlines() if line.startswith("flowprof: ")]
-    if len(complaints) == 2 and complaints[0].endswith("it runs unrecorded"):
-        del complaints[0]  # that is said at once, and the recording may go on without the process
-    return flaw_in_refusal(run._replace(stderr="\n".join(complaints)), good, resource)
+    return flaw_in_collector_refusal(run, good, resource)
+
+
+def flaw_in_watching(run, good, _, resource):
+    """Figures and verdicts differ from run to run, but the other rows do not."""
+    found, expected = (re.findall(rb"^\S+ (?!verdict)(\w+ \w+)", one.stdout, re.MULTILINE)
+                       for one in (run, good))
+    if run.status == 0:
+        return (found != expected or b"on\n" not in run.stdout) and f"showed {run.stdout}"
+    return flaw_in_collector_refusal(run, good, resource)
 
 
 class Sweep:
@@ -242,6 +257,9 @@ class Sweep:
 
 class Memory(Sweep, Case):
     resource = MEMORY
+
+    def test_top_and_serve(self):
+        self.sweep_all(WATCHES, flaw_in_watching)
 
 
 class Disk(Sweep, Case):
