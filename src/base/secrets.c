@@ -79,7 +79,11 @@ static bool names_a_secret(struct stretch name, bool in_url)
 static bool is_port(const char *at, const char *end)
 {
     const char *after = skip_all(at, end, "0123456789");
-    return after > at && after - at <= MAX_PORT_DIGITS && after < end && is_one_of(*after, "/?,;");
+    if (after == at || after - at > MAX_PORT_DIGITS || after == end)
+        return false;
+    /* These two may part the URLs of a list, and may also stand in a password. */
+    const char *stop = is_one_of(*after, ",;") ? skip_until(after, end, "@/" SPACES) : after;
+    return is_one_of(*after, "/?,;") && (stop == end || *stop != '@');
 }
 
 /* `at` follows "://". People leave `@` and `/` in passwords unescaped, and players accept it. */
@@ -210,13 +214,27 @@ static struct stretch leading_name(const char *text)
     return name;
 }
 
-void flp_mask_argument(const char *previous, char *argument)
+static enum flp_argument_lead lead_of(const char *argument, bool is_assignment)
 {
-    const struct stretch flag = leading_name(previous), name = leading_name(argument);
-    if (*previous == '-' && !*flag.end && names_a_secret(flag, false))
-        mask(argument, strncmp(argument, "--", 2) != 0);
-    else if (*name.end == '=' && names_a_secret(name, false))
-        mask(argument + (name.end - name.start) + 1, true);
-    else
-        mask(argument, false);
+    const struct stretch name = leading_name(argument);
+    if (is_assignment)
+        return name.end[1] ? FLP_LEAD_NONE : FLP_LEAD_SIGN;
+    if (*name.end || !names_a_secret(name, false))
+        return FLP_LEAD_NONE;
+    return *argument == '-' ? FLP_LEAD_FLAG : FLP_LEAD_NAME;
+}
+
+enum flp_argument_lead flp_mask_argument(enum flp_argument_lead lead, char *argument)
+{
+    const struct stretch name = leading_name(argument);
+    const bool is_assignment =
+        *name.end == '=' &&
+        (name.end == argument ? lead == FLP_LEAD_NAME : names_a_secret(name, false));
+    if (lead == FLP_LEAD_SIGN || (lead == FLP_LEAD_FLAG && strncmp(argument, "--", 2) != 0)) {
+        mask(argument, true);
+        return FLP_LEAD_NONE;
+    }
+    const enum flp_argument_lead next = lead_of(argument, is_assignment);
+    mask(is_assignment ? argument + (name.end - name.start) + 1 : argument, is_assignment);
+    return next;
 }

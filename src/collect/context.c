@@ -56,11 +56,12 @@ static bool add_executable(struct flp_pairs *out, const char *path, const char *
            put_if_known(out, FLP_CONTEXT_BUILD_ID, id.hex);
 }
 
-static void put_argument(struct flp_buffer *line, const char *previous, const char *argument)
+static void put_argument(struct flp_buffer *line, enum flp_argument_lead *lead,
+                         const char *argument)
 {
     char *masked = strdup(argument);
     if (masked) {
-        flp_mask_argument(previous, masked);
+        *lead = flp_mask_argument(*lead, masked);
         flp_put_shell_word(line, masked);
     }
     line->failed |= !masked;
@@ -107,20 +108,20 @@ bool flp_context_add_command(struct flp_pairs *out, const char *const *argv)
     if (find_program(argv[0], path) && !add_executable(out, path, path))
         return false;
     struct flp_buffer line = { 0 };
+    enum flp_argument_lead lead = FLP_LEAD_NONE;
     for (size_t i = 0; argv[i]; i++)
-        put_argument(&line, i ? argv[i - 1] : "", argv[i]);
+        put_argument(&line, &lead, argv[i]);
     return add_arguments(out, &line);
 }
 
 static void put_arguments_of(struct flp_buffer *line, FILE *cmdline)
 {
-    char *words[2] = { NULL, NULL }; /* by turns, this one and the one before */
-    size_t sizes[2] = { 0, 0 };
-    for (size_t i = 0; getdelim(&words[i % 2], &sizes[i % 2], '\0', cmdline) > 0; i++)
-        put_argument(line, i ? words[(i - 1) % 2] : "", words[i % 2]);
+    enum flp_argument_lead lead = FLP_LEAD_NONE;
+    char *word = NULL;
+    for (size_t size = 0; getdelim(&word, &size, '\0', cmdline) > 0;)
+        put_argument(line, &lead, word);
     line->failed |= !feof(cmdline) && errno == ENOMEM;
-    free(words[0]);
-    free(words[1]);
+    free(word);
 }
 
 bool flp_context_add_process(struct flp_pairs *out, pid_t pid)

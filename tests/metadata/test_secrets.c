@@ -27,6 +27,8 @@ static void secrets_are_masked(void **state)
     static const char *const cases[][2] = {
         { "proxy=me:hunter2@gate:3128", "proxy=me:***@gate:3128" },
         { "proxy=http://me:hunter2@gate", "proxy=http://me:***@gate" },
+        { "rtsp://admin:2024,abc@cam/1", "rtsp://admin:***@cam/1" },
+        { "udp://a:1,rtsp://b:pass@c", "udp://a:1,rtsp://b:***@c" },
         { "rtsp://user:secret@cam:554/a", "rtsp://user:***@cam:554/a" },
         { "rtsp://u:p@ss@cam/a@b", "rtsp://u:***@cam/a@b" },
         { "rtsp://u:a/b#c?d@cam", "rtsp://u:***@cam" },
@@ -66,19 +68,29 @@ static void other_text_is_left_alone(void **state)
 static void an_argument_is_one_value(void **state)
 {
     (void)state;
-    static const char *const cases[][3] = {
-        { "--password", "two words", "***" },
-        { "--password", "-dash", "***" },
-        { "--no-password", "--fast", "--fast" },
-        { "--password=a", "file", "file" },
-        { "token", "file", "file" },
-        { "", "user-pw=two words", "user-pw=***" },
+    static const char *const cases[][4] = {
+        /* two arguments, and the third before and after */
+        { "", "--password", "two words", "***" },
+        { "", "--password", "-dash", "***" },
+        { "", "--no-password", "--fast", "--fast" },
+        { "--no-password", "--token", "abcd", "***" },
+        { "", "--password=a", "file", "file" },
+        { "", "token", "file", "file" },
+        { "", "", "user-pw=two words", "user-pw=***" },
+        { "user-pw", "=", "hunter2", "***" },
+        { "", "user-pw=", "hunter2", "***" },
+        { "", "user-pw", "=hunter2", "=***" },
+        { "latency", "=", "200", "200" },
+        { "user-pw=", "hunter2", "!", "!" },
     };
     for (size_t i = 0; i < FLP_COUNT(cases); i++) {
+        enum flp_argument_lead lead = FLP_LEAD_NONE;
         char argument[64];
-        snprintf(argument, sizeof argument, "%s", cases[i][1]);
-        flp_mask_argument(cases[i][0], argument);
-        assert_string_equal(argument, cases[i][2]);
+        for (size_t j = 0; j < 3; j++) {
+            snprintf(argument, sizeof argument, "%s", cases[i][j]);
+            lead = flp_mask_argument(lead, argument);
+        }
+        assert_string_equal(argument, cases[i][3]);
     }
 }
 
