@@ -4,10 +4,11 @@
 
 #include <stdio.h>
 
-/* Processes, by hash: each one's place among those of its program, and how many each program has.
- */
+/* Processes and programs go by their hashes. */
 struct census {
-    FLP_KEYED(uint32_t) places, counts;
+    struct flp_map workers;     /* the processes that made a call or an item */
+    FLP_KEYED(uint32_t) places; /* of each process among those of its program, workers first */
+    FLP_KEYED(uint32_t) counts; /* of each program's processes */
 };
 
 struct process {
@@ -25,28 +26,57 @@ static struct process process_of(const char *scope)
     return (struct process){ { start, length }, { start, (size_t)(bracket - scope) } };
 }
 
+static uint64_t key_of(struct flp_bytes text)
+{
+    return flp_hash(FLP_HASH_SEED, text) | 1;
+}
+
 /* From 1; 0 for want of memory. */
 static uint32_t place_of(struct census *census, struct process process)
 {
-    uint32_t *place = flp_keyed_get(&census->places, flp_hash(FLP_HASH_SEED, process.whole) | 1);
-    uint32_t *count = flp_keyed_get(&census->counts, flp_hash(FLP_HASH_SEED, process.program) | 1);
+    uint32_t *place = flp_keyed_get(&census->places, key_of(process.whole));
+    uint32_t *count = flp_keyed_get(&census->counts, key_of(process.program));
     if (place && count && *place == 0)
         *place = ++*count;
     return place && count ? *place : 0;
 }
 
-static bool rename_process(struct census *census, struct flp_name *name, struct process process)
+static bool mark_worker(struct census *census, const struct flp_catalog *catalog, uint32_t id)
+{
+    const struct process process = process_of(catalog->names.at[id].scope);
+    return process.whole.size == 0 || flp_map_insert(&census->workers, key_of(process.whole));
+}
+
+/* A helper that only declares names, as one that probes for plugins does, is no worker. */
+static bool find_workers(struct census *census, const struct flp_catalog *catalog)
+{
+    const struct flp_digest *digest = &catalog->digest;
+    bool ok = true;
+    for (size_t i = 0; ok && i < digest->stages.count; i++)
+        ok =
+            !digest->stages.at[i].calls || mark_worker(census, catalog, digest->stages.at[i].stage);
+    for (size_t i = 0; ok && i < digest->sources.count; i++)
+        ok = !digest->sources.at[i].items ||
+             mark_worker(census, catalog, digest->sources.at[i].source);
+    return ok;
+}
+
+static bool is_worker(const struct census *census, struct process process)
+{
+    return census->workers.count == 0 || flp_map_find(&census->workers, key_of(process.whole));
+}
+
+static bool rename_process(struct census *census, struct flp_name *name, struct process process,
+                           bool needs_program)
 {
     const char *rest = name->scope + process.whole.size;
     const uint32_t place = place_of(census, process);
+    const int program = needs_program ? (int)process.program.size : 0;
     char number[16] = "", *scope;
     if (place > 1)
         (void)snprintf(number, sizeof number, "[#%u]", place);
-    const int length =
-        census->places.count == 1
-            ? asprintf(&scope, "%s", rest + (*rest == '/'))
-            : asprintf(&scope, "%.*s%s%s", (int)process.program.size, name->scope, number, rest);
-    if (length < 0)
+    rest += !program && !*number && *rest == '/';
+    if (place == 0 || asprintf(&scope, "%.*s%s%s", program, name->scope, number, rest) < 0)
         return false;
     free(name->scope);
     name->scope = scope;
@@ -56,16 +86,21 @@ static bool rename_process(struct census *census, struct flp_name *name, struct 
 bool flp_scopes_forget_pids(struct flp_catalog *catalog)
 {
     struct census census = { 0 };
-    bool ok = true;
+    bool ok = find_workers(&census, catalog);
     for (size_t id = 1; ok && id < catalog->names.count; id++) {
         const struct process process = process_of(catalog->names.at[id].scope);
-        ok = process.whole.size == 0 || place_of(&census, process) != 0;
+        ok = process.whole.size == 0 || !is_worker(&census, process) ||
+             place_of(&census, process) != 0;
     }
+    const bool has_one_program = census.counts.count == 1;
     for (size_t id = 1; ok && id < catalog->names.count; id++) {
         const struct process process = process_of(catalog->names.at[id].scope);
-        ok = process.whole.size == 0 || rename_process(&census, &catalog->names.at[id], process);
+        ok = process.whole.size == 0 ||
+             rename_process(&census, &catalog->names.at[id], process,
+                            !has_one_program || !is_worker(&census, process));
     }
     flp_keyed_free(&census.places);
     flp_keyed_free(&census.counts);
+    flp_map_free(&census.workers);
     return ok;
 }

@@ -5,8 +5,9 @@
 
 #include "model/catalog.h"
 
-/* Leaves out a run's only process, and calls several "camera", "camera[#2]" and so on, in the order
- * of their first names. Declare no name afterwards. Fails only for want of memory. */
+/* Calls the processes "camera", "camera[#2]" and so on, in the order of their first names. If one
+ * program did all the work in the catalog's digest, its name goes too, as another build may have
+ * another. Declare no name afterwards. Fails only for want of memory. */
 bool flp_scopes_forget_pids(struct flp_catalog *catalog);
 
 #endif
