@@ -83,9 +83,19 @@ static bool take_done(struct flp_flow *flow, const struct flp_live_item *item,
     return true;
 }
 
+bool flp_flow_counts_drop(const struct flp_flow *flow, const struct flp_event *drop)
+{
+    if (!flow->catalog->is_excerpt || !drop->item)
+        return true;
+    const struct flp_live_item *item = flp_lineage_find(&flow->lineage, drop->item);
+    return item && item->strand_count > 0;
+}
+
 static bool take_drop(struct flp_flow *flow, const struct flp_live_item *item,
                       const struct flp_event *event)
 {
+    if (!flp_flow_counts_drop(flow, event))
+        return true;
     const uint32_t reason = flp_catalog_drop_reason(flow->catalog, event);
     struct flp_drop_flow *drop = flp_keyed_get(&flow->drops, flp_map_pair(event->subject, reason));
     if (drop)

@@ -54,6 +54,10 @@ struct flp_flow {
 bool flp_flow_take(struct flp_flow *flow, const struct flp_event *event,
                    const struct flp_activity *track);
 
+/* In a stretch of a trace, the drop of an item that was born before it does not count, since drops
+ * are held against births. Ask before the flow takes the event. */
+bool flp_flow_counts_drop(const struct flp_flow *flow, const struct flp_event *drop);
+
 /* Starts the sources, paths and drops afresh. The items in flight stay. */
 void flp_flow_forget_counts(struct flp_flow *flow);
 

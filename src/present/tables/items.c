@@ -78,7 +78,8 @@ static bool add_drops(struct flp_item_rows *rows, const struct flp_event *drop)
             is_first_of_origin(item, i) && !add_drop(rows, drop, origin))
             return false;
     }
-    return rows->journeys > before || add_drop(rows, drop, NULL);
+    return rows->journeys > before || !flp_flow_counts_drop(&summarizer->flow, drop) ||
+           add_drop(rows, drop, NULL);
 }
 
 /* The explainer forgets an item at its drop, so each drop is looked at just before. */
