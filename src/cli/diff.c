@@ -39,6 +39,7 @@ static int read_side(struct request *request, struct flp_differ *differ, enum fl
     struct side_reader reader = { .runs = { .take = take_run,
                                             .request.with_causes = true,
                                             .selection = &request->selections[side],
+                                            .leaves_out_repeats = true,
                                             .reading = cli_traces_reading(traces) },
                                   .differ = differ,
                                   .side = side };
@@ -98,9 +99,16 @@ static int show(const struct request *request, const struct flp_diff *diff)
 
 static int conclude(const struct request *request, struct flp_differ *differ)
 {
-    for (size_t i = 0; i < request->rules.count; i++)
-        if (!flp_differ_knows(differ, &request->rules.at[i]))
-            return refuse_rule(&request->rules.at[i], differ->catalog);
+    for (size_t i = 0; i < request->rules.count; i++) {
+        const struct flp_diff_rule *rule = &request->rules.at[i];
+        if (!flp_differ_knows(differ, rule))
+            return refuse_rule(rule, differ->catalog);
+        /* What a rule names may be new, but a baseline with no path at all would pass anything. */
+        if (!*rule->name && !flp_differ_has_baseline(differ, rule))
+            return cli_fail("--fail-if `%s`: %s has no such figure to compare with; see what "
+                            "`flowprof summary` says of it",
+                            rule->text, request->traces.paths.at[FLP_OLD]);
+    }
     struct flp_diff diff;
     struct flp_error err;
     enum flp_status status = flp_differ_finish(differ, &diff, &err);

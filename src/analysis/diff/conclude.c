@@ -120,6 +120,7 @@ static bool add_row(struct flp_diff *out, const struct flp_evidence *evidence,
     for (int side = 0; side < FLP_SIDES; side++) {
         row->runs[side] =
             kind == FLP_FACET_RUN ? out->sides[side].runs : (size_t)evidence->items[side].runs;
+        row->silent_runs[side] = evidence->silent_runs[side];
         row->items[side] = flp_sample_mean(&evidence->items[side]);
     }
     for (enum flp_diff_measure measure = 0; measure < FLP_DIFF_MEASURES; measure++) {

@@ -42,9 +42,9 @@ struct flp_cause_shift {
  * run, a source and a place have drops. */
 struct flp_diff_row {
     struct flp_facet facet;
-    size_t runs[FLP_SIDES]; /* that have it; 0 on one side if it was added or is gone */
-    double
-        items[FLP_SIDES]; /* in a run: arrivals, calls, or the births that drops are a share of */
+    size_t runs[FLP_SIDES];        /* that have it; 0 on one side if it was added or is gone */
+    size_t silent_runs[FLP_SIDES]; /* of those, in which a path's source stopped early */
+    double items[FLP_SIDES]; /* a run's arrivals, calls, or births for drops to be a share of */
     struct flp_shift shifts[FLP_DIFF_MEASURES];
     enum flp_shift_verdict verdict;           /* the last of its shifts' in the order above */
     double impact_ns;                         /* the change in its mean, times its items */

@@ -156,6 +156,23 @@ static struct flp_facet stage_facet(uint32_t stage)
     return (struct flp_facet){ FLP_FACET_STAGE, .name = stage };
 }
 
+static int64_t silence_of(const struct flp_summary *summary, uint32_t source)
+{
+    for (size_t i = 0; i < summary->sources.count; i++)
+        if (summary->sources.at[i].source == source)
+            return summary->sources.at[i].silent_ns;
+    return 0;
+}
+
+/* An outage lowers a rate, and so must one that never ends: a camera that died is not as good as
+ * one that ran on. */
+static double rate_with_silence(const struct flp_path_row *row, int64_t silent_ns)
+{
+    const double intervals = (double)row->items - 1;
+    return silent_ns ? intervals / (intervals / row->fps + (double)silent_ns / FLP_SECOND)
+                     : row->fps;
+}
+
 static void take_paths(struct intake *intake, const struct flp_why *why)
 {
     for (size_t i = 0; i < why->summary.paths.count; i++) {
@@ -163,7 +180,9 @@ static void take_paths(struct intake *intake, const struct flp_why *why)
         struct flp_evidence *path = enter(intake, path_facet(row->source, row->sink), row->items);
         if (!path)
             continue;
-        note(intake, path, FLP_DIFF_FPS, row->fps);
+        const int64_t silent_ns = silence_of(&why->summary, row->source);
+        path->silent_runs[intake->side] += silent_ns > 0;
+        note(intake, path, FLP_DIFF_FPS, rate_with_silence(row, silent_ns));
         note_spread(intake, path, &row->latency);
         if (i < why->paths.count)
             take_causes(intake, path, &why->paths.at[i]);

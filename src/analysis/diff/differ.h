@@ -23,6 +23,7 @@ struct flp_evidence {
     struct flp_sample figures[FLP_DIFF_MEASURES][FLP_SIDES];
     FLP_KEYED(struct flp_cause_samples) causes;
     double explained[FLP_SIDES]; /* the weight of the runs that gave causes */
+    size_t silent_runs[FLP_SIDES];
 };
 
 /* Empty when all but the catalog is zero. */
@@ -47,6 +48,9 @@ enum flp_status flp_differ_finish(struct flp_differ *differ, struct flp_diff *ou
 
 /* Whether the rule bears on any figure of either side. One that does not is a mistake. */
 bool flp_differ_knows(const struct flp_differ *differ, const struct flp_diff_rule *rule);
+
+/* Whether the old side has any of those figures. */
+bool flp_differ_has_baseline(const struct flp_differ *differ, const struct flp_diff_rule *rule);
 
 /* Holds a finished diff against rules, which must outlive it. */
 enum flp_status flp_differ_check(const struct flp_differ *differ, const struct flp_diff_rule *rules,

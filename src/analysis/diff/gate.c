@@ -70,6 +70,14 @@ static struct search search_for(const struct flp_differ *differ, const struct fl
     return search;
 }
 
+static uint32_t first_named(const struct search *search)
+{
+    for (uint32_t id = 1; id < search->catalog->names.count; id++)
+        if (is_named(search, id))
+            return id;
+    return 0;
+}
+
 /* A stage or stream that dropped nothing on either side has no evidence, and passes. */
 static uint32_t spotless_place(const struct flp_differ *differ, const struct flp_diff_rule *rule)
 {
@@ -77,16 +85,27 @@ static uint32_t spotless_place(const struct flp_differ *differ, const struct flp
     if (rule->measure != FLP_DIFF_DROPS || !*rule->name ||
         (rule->scope != FLP_SCOPE_ANY && rule->scope != FLP_SCOPE_STAGE))
         return 0;
-    for (uint32_t id = 1; id < catalog->names.count; id++)
-        if (flp_name_answers_to(&catalog->names.at[id], rule->name))
-            return id;
-    return 0;
+    const struct search literal = { catalog, rule, rule->scope, false };
+    const struct search pattern = { catalog, rule, rule->scope, true };
+    const uint32_t place = first_named(&literal);
+    return place ? place : first_named(&pattern);
 }
 
 bool flp_differ_knows(const struct flp_differ *differ, const struct flp_diff_rule *rule)
 {
     const struct search search = search_for(differ, rule);
     return count_found(differ, &search) || spotless_place(differ, rule);
+}
+
+bool flp_differ_has_baseline(const struct flp_differ *differ, const struct flp_diff_rule *rule)
+{
+    const struct search search = search_for(differ, rule);
+    for (size_t i = 0; i < differ->evidence.count; i++) {
+        const struct flp_evidence *evidence = &differ->evidence.at[i];
+        if (finds(&search, evidence) && evidence->figures[rule->measure][FLP_OLD].runs > 0)
+            return true;
+    }
+    return false;
 }
 
 static struct flp_interval bounds_for(const struct flp_diff_rule *rule,

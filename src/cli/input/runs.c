@@ -3,6 +3,7 @@
 #include "cli/common/budget.h"
 #include "cli/common/progress.h"
 #include "cli/input/sitting.h"
+#include "model/features.h"
 
 /* Two inputs and a copy for the run that it reads, and a copy for one that waits to be taken. */
 #define FILES_PER_THREAD 4
@@ -30,6 +31,32 @@ struct reading {
     int result;
 };
 
+/* No two recordings agree to the nanosecond. Short stretches of them may, and so may traces that a
+ * program made up, so for those the names must agree too. */
+static uint64_t fingerprint_of(const struct flp_run *run, const struct flp_catalog *catalog)
+{
+    const struct flp_digest *digest = &catalog->digest;
+    const bool is_unique = flp_pairs_get(&run->metadata, FLP_FEATURE_CLOCK) && !catalog->is_excerpt;
+    uint64_t hash = flp_hash(FLP_HASH_SEED, flp_bytes_of(is_unique ? "" : run->name));
+    hash = hash * FLP_MAP_SPREAD + digest->whole.at[0].duration_ns;
+    hash = hash * FLP_MAP_SPREAD + digest->whole.at[0].events;
+    for (size_t i = 0; i < digest->stages.count; i++)
+        hash += digest->stages.at[i].total_ns * FLP_MAP_SPREAD;
+    return hash ? hash : 1;
+}
+
+/* Fails only for want of memory. */
+static bool note_run(struct cli_runs *runs, const struct flp_run *run,
+                     const struct flp_catalog *catalog, bool *is_repeat)
+{
+    struct flp_map_entry *times = flp_map_insert(runs->fingerprints, fingerprint_of(run, catalog));
+    *is_repeat = times && times->index++ > 0;
+    if (*is_repeat && runs->repeats++ == 0)
+        cli_warn("%s is the same as an earlier run; repeats %s", run->name,
+                 runs->leaves_out_repeats ? "are left out" : "count again");
+    return times != NULL;
+}
+
 static int hand_over(struct cli_runs *runs, const struct cli_sitting *sitting, struct flp_run *run,
                      uint64_t weight)
 {
@@ -37,6 +64,11 @@ static int hand_over(struct cli_runs *runs, const struct cli_sitting *sitting, s
     run->weight = flp_multiply_saturating(run->weight, weight);
     runs->damaged |= sitting->files.damaged;
     if (flp_digest_is_empty(&catalog->digest))
+        return CLI_GO_ON;
+    bool is_repeat = false;
+    if (runs->fingerprints && !note_run(runs, run, catalog, &is_repeat))
+        return cli_fail_memory();
+    if (is_repeat && runs->leaves_out_repeats)
         return CLI_GO_ON;
     runs->taken++;
     return runs->take(runs,
@@ -236,7 +268,11 @@ static int add_input(struct reading *reading, struct cli_input input)
 static int read_groups(struct reading *reading)
 {
     reading->tasks.count = reading->result == CLI_GO_ON ? reading->slots.count : 0;
+    struct flp_map fingerprints = { 0 };
+    reading->runs->fingerprints = &fingerprints;
     cli_progress_read(&reading->tasks, cli_budget_threads_with_files(FILES_PER_THREAD));
+    reading->runs->fingerprints = NULL;
+    flp_map_free(&fingerprints);
     for (size_t i = 0; i < reading->slots.count; i++)
         drop_outcome(&reading->slots.at[i]);
     free(reading->slots.at);

@@ -26,12 +26,14 @@ struct cli_runs {
     struct flp_digest_request request;
     struct cli_reading reading;
     const struct cli_selection *selection; /* NULL for every run */
-    const char *sole_name; /* if set, the inputs are the files of one run with this name */
-    const char
-        *copies_beside; /* if set, a copy of each run waits on the disk that this path is on */
+    const char *sole_name;     /* if set, the inputs are the files of one run with this name */
+    const char *copies_beside; /* if set, a copy of each run waits on this path's disk */
+    bool leaves_out_repeats;   /* of a run; they are warned of either way */
 
     size_t seen, taken; /* with the one that is being taken */
-    bool damaged;       /* and that was warned of */
+    size_t repeats;
+    bool damaged;                 /* and that was warned of */
+    struct flp_map *fingerprints; /* of the runs so far, while inputs are read */
 };
 
 /* A file or a folder. */

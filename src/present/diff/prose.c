@@ -114,16 +114,37 @@ static void say_no_change(struct flp_page *page, const struct flp_diff *diff)
                      what);
 }
 
-static void say_main_cause(struct flp_page *page, const struct flp_diff_row *path,
+static bool has_moved(const struct flp_diff_row *row)
+{
+    return row->facet.kind == FLP_FACET_PATH &&
+           flp_shift_is_certain(row->shifts[FLP_DIFF_MEAN].verdict);
+}
+
+/* The headline's own, or where that is of drops or a rate alone, the one that matters most. */
+static const struct flp_diff_row *path_to_explain(const struct flp_diff *diff)
+{
+    if (has_moved(diff->headline))
+        return diff->headline;
+    const struct flp_diff_rows *paths = &diff->rows[FLP_FACET_PATH];
+    for (size_t i = 0; i < paths->count; i++)
+        if (has_moved(&paths->at[i]))
+            return &paths->at[i];
+    return NULL;
+}
+
+static void say_main_cause(struct flp_page *page, const struct flp_diff *diff,
                            const struct flp_view *view)
 {
+    const struct flp_diff_row *path = path_to_explain(diff);
     const struct flp_cause_shift *cause = NULL;
-    for (size_t i = 0; !cause && i < path->causes.count; i++)
+    for (size_t i = 0; path && !cause && i < path->causes.count; i++)
         cause = path->causes.at[i].share > 0 ? &path->causes.at[i] : NULL;
-    if (!cause || !flp_shift_is_certain(path->shifts[FLP_DIFF_MEAN].verdict))
+    if (!cause)
         return;
-    flp_page_say(page, FLP_PLAIN,
-                 "The mean latency moved by %s, and the main cause, with %s, is %s%s%s%s.",
+    const struct clause name = figure_name(view, path->facet, FLP_DIFF_MEAN);
+    flp_page_say(page, FLP_PLAIN, "%s%s moved by %s, and the main cause, with %s, is %s%s%s%s.",
+                 path == diff->headline ? "The mean latency" : "Also, ",
+                 path == diff->headline ? "" : name.text,
                  flp_show_step(FLP_DIFF_MEAN, path->shifts[FLP_DIFF_MEAN].absolute.estimate).text,
                  flp_show_step(FLP_DIFF_MEAN, cause->change_ns).text,
                  flp_cause_kind_name(cause->kind), cause->stage ? " at `" : "",
@@ -144,7 +165,7 @@ void flp_diff_say_verdict(struct flp_page *page, const struct flp_diff *diff,
         flp_page_say(page, FLP_BOLD, "%s: %s.",
                      diff->verdict == FLP_SHIFT_WORSE ? "Worse" : "Better",
                      story_of(view, row->facet, measure, &row->shifts[measure]).text);
-        say_main_cause(page, row, view);
+        say_main_cause(page, diff, view);
         say_step(page, diff, view);
         return;
     }
@@ -229,6 +250,24 @@ static void caveats_of_rare_paths(struct flp_caveats *caveats, const struct flp_
     }
 }
 
+static void caveats_of_silences(struct flp_caveats *caveats, const struct flp_diff *diff, int side,
+                                const struct flp_view *view)
+{
+    const struct flp_diff_rows *paths = &diff->rows[FLP_FACET_PATH];
+    for (size_t i = 0, said = 0; i < paths->count && said < MAX_LISTED; i++) {
+        const struct flp_diff_row *path = &paths->at[i];
+        const size_t runs = path->silent_runs[side];
+        if (!runs)
+            continue;
+        said++;
+        flp_caveat(caveats,
+                   "`%s` fell silent before the end of %s %s run%s, and its frame rate at `%s` "
+                   "counts that silence.",
+                   flp_view_label(view, path->facet.name), flp_show_count(runs).text,
+                   flp_side_name(side), flp_plural(runs), flp_view_label(view, path->facet.other));
+    }
+}
+
 void flp_caveats_of_diff(struct flp_caveats *caveats, const struct flp_diff *diff,
                          const struct flp_view *view)
 {
@@ -245,5 +284,6 @@ void flp_caveats_of_diff(struct flp_caveats *caveats, const struct flp_diff *dif
                        flp_side_name(side), flp_side_name(!side));
         caveats_of_side(caveats, &diff->sides[side], flp_side_name(side));
         caveats_of_rare_paths(caveats, diff, side, view);
+        caveats_of_silences(caveats, diff, side, view);
     }
 }
