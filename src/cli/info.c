@@ -1,6 +1,7 @@
 /* `flowprof info`: where a file came from. */
 #include "cli/input/files.h"
 #include "cli/input/traces.h"
+#include "formats/llvm/llvm.h"
 #include "formats/registry.h"
 #include "present/provenance.h"
 
@@ -141,6 +142,13 @@ static int keep_selected(struct flp_provenance *all, const struct cli_traces *tr
                            : cli_selection_fail(&traces->selection, traces->paths.at[0], count);
 }
 
+/* Else each run would inherit the sums of all. */
+static void forget_totals(struct flp_provenance *merged)
+{
+    for (const char *const *key = flp_llvm_totals; *key; key++)
+        flp_pairs_remove(&merged->metadata, *key);
+}
+
 /* The runs that a merge of the entries would hold. */
 static int show_runs(struct listing *listing)
 {
@@ -148,6 +156,8 @@ static int show_runs(struct listing *listing)
     int result = CLI_GO_ON;
     for (size_t i = 0; result == CLI_GO_ON && i < listing->entries.count; i++) {
         struct entry *entry = &listing->entries.at[i];
+        if (entry->provenance.runs.count)
+            forget_totals(&entry->provenance);
         if (!flp_provenance_take_runs(&all, &entry->provenance, entry->name, 1))
             result = cli_fail_memory();
     }

@@ -65,6 +65,20 @@ class Merging(Case):
         self.merge("sum.profdata", "b", "-o", "sum.profdata")
         self.assertEqual([run[0] for run in self.runs("sum.profdata")], ["a", "b"])
 
+    def test_an_earlier_merge_in_the_folder_is_warned_of(self):
+        (self.folder / "d").mkdir()
+        self.seed("fe-14.profraw", "d/1.profraw")
+        self.assertEqual(self.merge("d", "-o", "d/v1.profdata"), "")
+        self.assertIn("d/1.profraw and d/v1.profdata both hold a run called d/1.profraw",
+                      self.merge("d", "-o", "d/v2.profdata"))
+
+    def test_a_selected_run_is_not_given_the_totals_of_all(self):
+        self.merge("a", "c", "-o", "sum.profdata")
+        self.assertIn("llvm.total_count", self.info("sum.profdata")["metadata"])
+        shown = self.flowprof("info", "sum.profdata", "--where", "site=field").stdout
+        self.assertIn("llvm.instrumentation_level", shown)
+        self.assertNotIn("llvm.total", shown)
+
     def test_a_folder_gives_its_profiles_but_not_the_output_or_empty_ones(self):
         (self.folder / "d/e").mkdir(parents=True)
         self.seed("fe-14.profraw", "d/1.profraw")

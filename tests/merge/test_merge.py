@@ -79,7 +79,39 @@ class Figures(Case):
             trace.save(self.folder / name)
         stages = self.ask("summary", self.merge("a", "b"))["stages"]
         self.assertEqual({stage["name"]: stage["self_ns"] for stage in stages},
-                         {"app/work": 2 * MS, "app[#2]/work": 4 * MS})
+                         {"work": 2 * MS, "[#2]/work": 4 * MS})
+
+    def test_a_program_is_named_only_beside_another_that_works(self):
+        def stages(*runs):
+            for index, processes in enumerate(runs):
+                trace = Trace()
+                trace.declare("probe[7]:work"), trace.declare("old[8]:work")
+                for process in processes:
+                    trace.thread(process).span(0, 1, f"{process}:work")
+                trace.save(self.folder / str(index))
+            rows = self.ask("summary", self.merge(*map(str, range(len(runs)))))["stages"]
+            return {row["name"]: row["calls"] for row in rows}
+
+        self.assertEqual(stages(["old[11]"], ["new[12]", "new[13]"]), {"work": 2, "[#2]/work": 1})
+        self.assertEqual(stages(["cam[11]", "enc[12]"], ["enc[21]", "cam[22]"]),
+                         {"cam/work": 2, "enc/work": 2})
+
+    def test_a_run_that_is_given_twice_is_warned_of(self):
+        self.merge(self.save("a", 10, 2), self.save("b", 10, 2))
+        self.assertEqual(self.done.stderr, "")
+        self.merge("a", "out.flowprof", output="again.flowprof")
+        self.assertIn("a is the same as an earlier run; repeats count again", self.done.stderr)
+
+    def test_a_pair_that_a_run_overrules_is_warned_of(self):
+        self.merge(self.save("a", 10, 2, {"fw": "1"}), "--metadata", "fw=9")
+        self.assertIn("a keeps its own fw=1", self.done.stderr)
+
+    def test_what_would_mislead_is_refused(self):
+        self.save("a", 10, 2, {"fw": "1", "site": "x"})
+        self.assertIn("--group-by is given twice", self.refused(
+            "merge", "a", "--group-by", "fw", "--group-by", "site", "-o", "out.flowprof"))
+        for name in "out.sqlite", "out.csv":
+            self.assertIn("merge into a .flowprof", self.refused("merge", "a", "-o", name))
 
     def test_the_verdict_is_that_of_most_runs(self):
         self.save("easy", 50, 2), self.save("hard", 50, 20)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define LEAST_FLAG_WIDTH 16
+#define MAX_TEXT_FLAGS 32 /* of one command */
 
 bool cli_words_add(struct cli_words *words, const char *word)
 {
@@ -138,8 +139,25 @@ static int refuse_flag(const struct cli_syntax *syntax, const char *word)
                     cli_guess_text(&guess, "--", "; --help lists its flags"));
 }
 
+/* The flags so far that take one text. Were the last to win, as in `--run 1 --run 2`, the result
+ * would seem to be of both. */
+struct given {
+    const struct cli_option *at[MAX_TEXT_FLAGS];
+    size_t count;
+};
+
+static bool is_repeat(struct given *given, const struct cli_option *option)
+{
+    for (size_t i = 0; i < given->count; i++)
+        if (given->at[i] == option)
+            return true;
+    if (option->kind == CLI_TEXT && given->count < MAX_TEXT_FLAGS)
+        given->at[given->count++] = option;
+    return false;
+}
+
 /* Moves `*argv` to the last word that the flag uses. */
-static int parse_flag(const struct cli_syntax *syntax, char ***argv)
+static int parse_flag(const struct cli_syntax *syntax, struct given *given, char ***argv)
 {
     char *word = **argv, *value = NULL;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
@@ -152,6 +170,8 @@ static int parse_flag(const struct cli_syntax *syntax, char ***argv)
     if (option->kind == CLI_LACKED)
         return cli_fail("%s takes no --%s, as %s", syntax->command->name, option->name,
                         syntax->command->why_it_lacks);
+    if (is_repeat(given, option))
+        return cli_fail("--%s is given twice, and takes one %s", option->name, option->placeholder);
     if (option->kind == CLI_SWITCH)
         return value ? cli_fail("--%s takes no value", option->name) : store(option, "");
     if (!value && (!(*argv)[1] || strcmp((*argv)[1], "--") == 0))
@@ -171,6 +191,7 @@ static bool is_flag(const char *word)
 
 int cli_parse(const struct cli_syntax *syntax, char **argv, struct cli_words *operands)
 {
+    struct given given = { 0 };
     int result = CLI_GO_ON;
     for (bool flags_ended = false; result == CLI_GO_ON && *argv; argv++) {
         if (flags_ended || !is_flag(*argv)) {
@@ -179,7 +200,7 @@ int cli_parse(const struct cli_syntax *syntax, char **argv, struct cli_words *op
         } else if (strcmp(*argv, "--") == 0) {
             flags_ended = true;
         } else {
-            result = parse_flag(syntax, &argv);
+            result = parse_flag(syntax, &given, &argv);
         }
     }
     return result;

@@ -29,7 +29,8 @@ struct source {
 struct merger {
     const struct cli_merge *request;
     FLP_ARRAY(struct source) sources;
-    size_t runs_seen;
+    size_t runs_seen, repeats;
+    struct flp_map givers; /* from the hash of a run's name to the path of its first source */
     struct cli_output output;
 };
 
@@ -157,6 +158,25 @@ static bool is_own_output(const struct source *source)
     return cli_output_is_among(source->output, &(struct cli_words){ &path, 1, 1 });
 }
 
+/* Profiles of different days often have one name, so only those that a folder gives are held to it.
+ */
+static int warn_of_repeats(struct merger *merger, const struct source *source)
+{
+    for (size_t i = 0; i < source->origin.runs.count; i++) {
+        const char *name = source->origin.runs.at[i].name;
+        struct flp_map_entry *first =
+            flp_map_insert(&merger->givers, flp_hash(FLP_HASH_SEED, flp_bytes_of(name)) | 1);
+        if (!first)
+            return cli_fail_memory();
+        if (!first->pointer)
+            first->pointer = source->path;
+        if (first->pointer != source->path && merger->repeats++ == 0)
+            cli_warn("%s and %s both hold a run called %s; repeats count again",
+                     (char *)first->pointer, source->path, name);
+    }
+    return CLI_GO_ON;
+}
+
 static int add_file(struct merger *merger, const char *path, uint64_t weight, bool is_in_folder)
 {
     struct source source = { .path = strdup(path), .weight = weight };
@@ -169,7 +189,7 @@ static int add_file(struct merger *merger, const char *path, uint64_t weight, bo
         struct source *kept = flp_array_push(&merger->sources);
         if (kept) {
             *kept = source;
-            return result;
+            return is_in_folder && result == CLI_GO_ON ? warn_of_repeats(merger, kept) : result;
         }
         result = cli_fail_memory();
     }
@@ -390,5 +410,6 @@ int cli_merge_llvm(const struct cli_merge *request)
     for (size_t i = 0; i < merger.sources.count; i++)
         free_source(&merger.sources.at[i]);
     free(merger.sources.at);
+    flp_map_free(&merger.givers);
     return result;
 }

@@ -2,6 +2,7 @@
 #include "base/pattern.h"
 #include "base/units.h"
 #include "cli/common/output.h"
+#include "cli/convert/tables.h"
 #include "cli/merge/merge.h"
 #include "cli/merge/spool.h"
 #include "formats/native/exporter.h"
@@ -56,6 +57,18 @@ static void warn_of_doubts(struct group group, const char *path)
         cli_warn("%s: with these weights some sums saturate, and figures that follow from them "
                  "will be unknown; use smaller weights",
                  path);
+}
+
+static void warn_if_overruled(const struct flp_pair *pair, const struct cli_spool *spool)
+{
+    for (size_t i = 0; i < spool->kept.count; i++) {
+        const char *own = value_in(&spool->kept.at[i], pair->key);
+        if (own && strcmp(own, pair->value) != 0) {
+            cli_warn("%s keeps its own %s=%s, which is what --where and --group-by go by",
+                     spool->kept.at[i].run.name, pair->key, own);
+            return;
+        }
+    }
 }
 
 static enum flp_status write_head(const struct cli_merge *request, struct group group, FILE *out,
@@ -175,6 +188,8 @@ static int merge(const struct cli_merge *request, struct cli_spool *spool)
     if (request->group_by && !value_in(spool->kept.at, request->group_by))
         return cli_fail("no run has the key `%s`; `flowprof info` lists their metadata",
                         request->group_by);
+    for (size_t i = 0; i < request->metadata.count; i++)
+        warn_if_overruled(&request->metadata.at[i], spool);
     return write_out(request, spool);
 }
 
@@ -182,7 +197,8 @@ static int merge(const struct cli_merge *request, struct cli_spool *spool)
 static bool is_named_as_other_format(const char *path)
 {
     const struct flp_exporter *exporter = flp_exporter_for(path);
-    return (exporter && exporter != &flp_native_exporter) || flp_pattern_fits("*.@(gz|zst)", path);
+    return (exporter && exporter != &flp_native_exporter) || cli_table_format_for(NULL, path) ||
+           flp_pattern_fits("*.@(gz|zst)", path);
 }
 
 int cli_merge_traces(const struct cli_merge *request)

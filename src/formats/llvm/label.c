@@ -16,23 +16,21 @@
 #define WORD sizeof(uint64_t)
 #define SEAL_BYTES (3 * WORD)
 
+static const char *const traits[] = {
+    FLP_LLVM_VERSION,           FLP_LLVM_LEVEL,         FLP_LLVM_ENTRY_FIRST, FLP_LLVM_LOOP_ENTRIES,
+    FLP_LLVM_CONTEXT_SENSITIVE, FLP_LLVM_BYTE_COVERAGE,
+};
+const char *const flp_llvm_totals[] = { FLP_LLVM_FUNCTIONS,    FLP_LLVM_MAX_FUNCTION,
+                                        FLP_LLVM_MAX_INTERNAL, FLP_LLVM_BLOCKS,
+                                        FLP_LLVM_TOTAL,        NULL };
+
 bool flp_llvm_is_derived(const char *key)
 {
-    static const char *const derived[] = {
-        FLP_LLVM_VERSION,
-        FLP_LLVM_LEVEL,
-        FLP_LLVM_ENTRY_FIRST,
-        FLP_LLVM_LOOP_ENTRIES,
-        FLP_LLVM_CONTEXT_SENSITIVE,
-        FLP_LLVM_BYTE_COVERAGE,
-        FLP_LLVM_FUNCTIONS,
-        FLP_LLVM_MAX_FUNCTION,
-        FLP_LLVM_MAX_INTERNAL,
-        FLP_LLVM_BLOCKS,
-        FLP_LLVM_TOTAL,
-    };
-    for (size_t i = 0; i < FLP_COUNT(derived); i++)
-        if (strcmp(key, derived[i]) == 0)
+    for (size_t i = 0; i < FLP_COUNT(traits); i++)
+        if (strcmp(key, traits[i]) == 0)
+            return true;
+    for (const char *const *total = flp_llvm_totals; *total; total++)
+        if (strcmp(key, *total) == 0)
             return true;
     return false;
 }

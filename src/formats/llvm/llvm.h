@@ -23,6 +23,9 @@
 
 bool flp_llvm_is_derived(const char *key);
 
+/* Those of them that are of all a profile's runs together, up to a NULL. */
+extern const char *const flp_llvm_totals[];
+
 extern const struct flp_carrier flp_profraw_carrier, flp_profdata_carrier, flp_proftext_carrier;
 
 /* Tells the kind by content; NULL if it is no LLVM profile. */
