@@ -225,6 +225,21 @@ class Bounds(p.Case):
             path, = forecast[key]["paths"]
             self.assertAlmostEqual(path["latency_p50_ns"] / US, us, delta=us / 100)
 
+    def test_whatif_needs_no_bound_for_the_frames_that_were_never_reached(self):
+        """Frames come every 10 ms. `Draw` takes 20, and has a header with the first alone."""
+        nodes = [node("Camera", outs="frame header"), node("Draw", "frame header", "drawn"),
+                 node("Show", "drawn")]
+        records = [record(0, n, None, 10_000 * n, outs=[1, 2] if n == 0 else [1])
+                   for n in range(60)]
+        for n in range(30):
+            t = 20_000 * n
+            records += [record(1, n, t, t + 20_000, [1, 2] if n == 0 else [1], [3], 1),
+                        record(2, n, t + 20_000, None, [3], thread=2)]
+        self.save(chunk(records, nodes=nodes, streams="frame header drawn"))
+        path, = self.json_of("whatif", "--speedup", "Draw=10")["predicted"]["paths"]
+        self.assertAlmostEqual(path["fps"], 100, delta=1)
+        self.assertLess(path["latency_p99_ns"], 2100 * US)
+
     def test_it_draws_no_arrow_past_the_nodes_that_it_passed(self):
         self.causes(record(4, 0, 305, None, [1]))
         dot = self.convert("graph.dot").read_text()

@@ -100,6 +100,7 @@ struct flp_lock {
 struct flp_queue {
     const struct flp_channel *channel;
     uint64_t capacity, occupied, peak; /* an item that is claimed still takes its room */
+    uint64_t admitted;
     uint32_t feeders;
     struct flp_parcel *ring;
     size_t head, count, size;
@@ -108,6 +109,14 @@ struct flp_queue {
     size_t next_taker, next_lender;
     uint32_t senders; /* that have yet to finish */
 };
+
+/* Whether a join should wait for it. Notices are inferred from the calls that were recorded, so
+ * there are none for a backlog that only the play gets to. */
+static inline bool flp_queue_may_bring_more(const struct flp_queue *queue)
+{
+    const uint64_t end = queue->channel->notices_end * queue->feeders;
+    return queue->senders > 0 && (end == 0 || queue->admitted < end);
+}
 
 struct flp_core {
     struct flp_worker *first;

@@ -224,7 +224,8 @@ static bool take(struct flp_play *play, struct flp_worker *worker, const struct 
     }
     const bool is_there = flp_play_peek(play, worker, queue) != NULL;
     const bool is_optional = actor->lanes.at[op->subject].patience_ns != FLP_UNKNOWN;
-    if (queue->count < (actor->joins ? queue->feeders : 1) && queue->senders > 0 && !is_optional)
+    if (queue->count < (actor->joins ? queue->feeders : 1) && flp_queue_may_bring_more(queue) &&
+        !is_optional)
         return flp_play_starve(play, worker, queue); /* and comes back to this op */
     worker->op++;
     if (is_there && actor->joins && queue->feeders > 1) {

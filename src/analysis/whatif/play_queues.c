@@ -52,6 +52,7 @@ static void admit(struct flp_play *play, struct flp_queue *queue, const struct f
     }
     queue->ring[(queue->head + queue->count++) & (queue->size - 1)] = *parcel;
     queue->occupied++;
+    queue->admitted++;
     queue->peak = FLP_MAX(queue->peak, queue->occupied);
     rouse_a_taker(play, queue);
 }

@@ -61,7 +61,7 @@ static bool play_own_turn(struct flp_play *play, struct flp_worker *worker, stru
 static bool lacks(struct flp_play *play, struct flp_worker *worker, struct flp_queue *queue)
 {
     flp_play_peek(play, worker, queue);
-    return queue->count < queue->feeders && queue->senders > 0;
+    return queue->count < queue->feeders && flp_queue_may_bring_more(queue);
 }
 
 static bool gather(struct flp_play *play, struct flp_worker *worker, uint32_t turn)

@@ -84,6 +84,7 @@ static uint32_t write_send(const struct flp_pen *pen, const struct flp_event *ev
     pen->notes->has_output = true;
     channel->peak = FLP_MAX(channel->peak, notes->queued);
     notes->first_beat = notes->sends++ ? notes->first_beat : item->beat;
+    channel->notices_end = flp_event_sends_notice(event) ? notes->sends : 0;
     notes->last_beat = item->beat;
     notes->last_send = item->ready = pen->now;
     item->channel = index;

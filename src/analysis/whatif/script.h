@@ -138,7 +138,8 @@ struct flp_channel {
     uint64_t capacity; /* 0 for none */
     bool is_bound_known;
     uint64_t peak;
-    int64_t wake_ns;                       /* the usual hand-off to a thread that waits */
+    uint64_t notices_end; /* how many sends it had, if the last was a notice; or 0 */
+    int64_t wake_ns;      /* the usual hand-off to a thread that waits */
     FLP_ARRAY(struct flp_turn_id) lenders; /* turns for items that have none of their own */
 };
 
