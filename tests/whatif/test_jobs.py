@@ -40,6 +40,32 @@ class Jobs(Case):
     def test_an_operator_takes_its_calls_and_kernels_along(self):
         self.assertEqual(self.step_ms(two_ranks(), "matmul=2"), 1 + 15 + 6 + 2)
 
+    def slow_launches(self):
+        """Two calls of 10 ms, each of whose kernels starts 1 ms after it and takes 4 ms."""
+        job = Job()
+        host, stream = job.lane(0, "main"), job.lane(0, "stream", DEVICE)
+        host.node(0, 25, "step", "step")
+        for at in 0, 10:
+            kernel = stream.node(at + 11, at + 15, "gemm",
+                                 launch=host.node(at, at + 10, "launch", "runtime"))
+        host.node(20, 25, "sync", "runtime", awaits=kernel)
+        return job
+
+    def test_a_kernel_comes_sooner_after_a_faster_launch(self):
+        self.assertEqual(self.step_ms(self.slow_launches(), "launch=2"), 5 + 5 + 1 + 4)
+
+    def test_a_busy_device_hides_the_launch(self):
+        self.assertEqual(self.step_ms(self.slow_launches(), "gemm=0.2"), 11 + 20 + 20)
+
+    def test_a_path_that_is_mostly_unknown_makes_a_guess(self):
+        job = Job()
+        stream = job.lane(0, "stream", DEVICE)
+        stream.node(0, 10, "gemm"), stream.node(90, 100, "gemm")
+        job.save(self.trace)
+        said = " ".join(self.flowprof("whatif", self.trace).stdout.split())
+        self.assertTrue(said.startswith("This is a guess"), said)
+        self.assertIn("For 80% of the critical path", said)
+
     def test_gains_are_ranked(self):
         two_ranks().save(self.trace)
         gains = {gain["stage"]: gain for gain in self.json_of("whatif")["gains"]}

@@ -58,7 +58,7 @@ static double share_dropped_for_timing(const struct flp_script *script)
 bool flp_doubts_are_grave(const struct flp_doubts *doubts)
 {
     return doubts->idle_share >= GRAVE || doubts->timing_drops >= GRAVE ||
-           doubts->contention >= GRAVE || doubts->outrun_source;
+           doubts->contention >= GRAVE || doubts->unknown_share >= GRAVE || doubts->outrun_source;
 }
 
 void flp_doubt_script(struct flp_doubts *doubts, const struct flp_script *script,

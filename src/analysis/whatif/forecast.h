@@ -37,6 +37,7 @@ struct flp_doubts {
     /* Of a job: */
     uint64_t unmet_exchanges; /* keep their recorded lengths, waiting and all */
     uint64_t broken_links;    /* to get out of cycles */
+    double unknown_share;     /* of the critical path, if that is notable */
 };
 
 /* Whether what was kept as recorded may well decide the result. */

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#define NOTABLE_UNKNOWN 0.05
 #define MAX_STAGES_RANKED 6
 #define MAX_RANKS_RANKED 3
 #define MAX_TARGETS (FLP_WORK_CLASSES + MAX_RANKS_RANKED + MAX_STAGES_RANKED)
@@ -115,6 +116,18 @@ static enum flp_status predict(const struct flp_predictor *predictor, struct flp
     return status;
 }
 
+static enum flp_status doubt_path(struct flp_doubts *doubts, const struct flp_world *world,
+                                  struct flp_stretch stretch, struct flp_error *err)
+{
+    const struct flp_critical_path_request request = { stretch, FLP_NO_NODE, NULL, false };
+    struct flp_critical_path path;
+    const enum flp_status status = flp_critical_path_find(&path, world, &request, err);
+    const double share = flp_ratio((uint64_t)path.by_kind[FLP_STINT_UNKNOWN], (uint64_t)path.ns);
+    doubts->unknown_share = share >= NOTABLE_UNKNOWN ? share : 0;
+    flp_critical_path_free(&path);
+    return status;
+}
+
 static size_t pick_ranks(const struct flp_critical_path *path, struct flp_change *targets)
 {
     size_t count = 0;
@@ -176,6 +189,8 @@ enum flp_status flp_forecast_job(struct flp_forecast *out, const struct flp_worl
     if (status == FLP_OK)
         status = flp_forecast_complete(out, &self.predictor, changes,
                                        (struct flp_changes){ targets, count }, progress, err);
+    if (status == FLP_OK)
+        status = doubt_path(&out->doubts, world, stretch, err);
     flp_replay_free(&self.replay);
     return status;
 }

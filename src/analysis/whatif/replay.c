@@ -106,12 +106,21 @@ struct slowness {
     float *of_node; /* by its stage, or else by the operator that it runs in or was launched from */
 };
 
-static uint32_t caller_of(const struct flp_job *job, uint32_t node)
+static uint32_t launch_of(const struct flp_job *job, uint32_t node)
 {
     for (uint32_t at = job->nodes.at[node].first_link; at < flp_job_links_end(job, node); at++)
         if (job->links.at[at].kind == FLP_LINK_LAUNCH)
             return job->links.at[at].node;
-    return job->nodes.at[node].parent;
+    return FLP_NO_NODE;
+}
+
+/* A kernel belongs to the operator, and not to the runtime's call that launched it. */
+static uint32_t caller_of(const struct flp_job *job, uint32_t node)
+{
+    const uint32_t launch = launch_of(job, node);
+    if (launch == FLP_NO_NODE)
+        return job->nodes.at[node].parent;
+    return job->nodes.at[launch].role == FLP_NODE_RUNTIME ? job->nodes.at[launch].parent : launch;
 }
 
 /* Twice, since a device's clock may put a kernel before its launch. */
@@ -163,6 +172,32 @@ static int64_t transfer_of(const struct flp_world *world, uint32_t node)
     return flp_node_length(world->job, node) - (wait == FLP_UNKNOWN ? 0 : wait);
 }
 
+/* The call that launched this start, if it had yet to return when all else was ready; or
+ * FLP_NO_NODE. */
+static uint32_t launch_awaited(const struct flp_world *world, uint32_t point,
+                               struct flp_binding binding)
+{
+    if (binding.kind != FLP_STINT_HANDOFF || flp_point_is_end(point))
+        return FLP_NO_NODE;
+    const uint32_t launch = launch_of(world->job, flp_point_node(point));
+    return launch != FLP_NO_NODE &&
+                   flp_world_time(world, flp_start_of(launch)) <= flp_world_time(world, point) &&
+                   flp_world_time(world, flp_end_of(launch)) > flp_world_time(world, binding.point)
+               ? launch
+               : FLP_NO_NODE;
+}
+
+/* From the start of the call. While that lasts, the delay is the host's work. */
+static int64_t launch_delay(const struct flp_world *world, const struct slowness *slowness,
+                            uint32_t launch, uint32_t point)
+{
+    const int64_t ns = flp_world_time(world, point) - flp_world_time(world, flp_start_of(launch));
+    const int64_t inside = FLP_MIN(ns, FLP_MAX(flp_node_length(world->job, launch), 0));
+    return flp_later(ns - inside,
+                     scaled(inside, slowness->of_node[launch], slowness->of_class[FLP_CLASS_HOST],
+                            slowness->of_rank[flp_world_rank(world, launch)]));
+}
+
 /* How long the point comes after the last thing that it waits for. */
 static int64_t lead_of(const struct flp_world *world, const struct slowness *slowness,
                        uint32_t point, struct flp_binding binding)
@@ -206,6 +241,11 @@ static int64_t time_of(const struct flp_world *world, const struct slowness *slo
     const struct flp_binding binding = flp_binding_of(world, vertex);
     if (ready < 0 || binding.point == FLP_NO_NODE)
         return FLP_MIN(FLP_MAX(flp_world_time(world, vertex), 0), FLP_TIME_LIMIT - 1);
+    /* A launch goes through while the device is still busy with what came before. */
+    const uint32_t launch = launch_awaited(world, vertex, binding);
+    if (launch != FLP_NO_NODE && times[flp_start_of(launch)] >= 0)
+        return FLP_MAX(ready, flp_later(times[flp_start_of(launch)],
+                                        launch_delay(world, slowness, launch, vertex)));
     return flp_later(ready, lead_of(world, slowness, vertex, binding));
 }
 

@@ -185,6 +185,11 @@ static void tell_of_job(struct flp_caveats *caveats, const struct flp_whatif *wh
             "with any waiting in it.",
             flp_show_count(doubts->unmet_exchanges).text, flp_plural(doubts->unmet_exchanges),
             doubts->unmet_exchanges == 1 ? "s" : "");
+    if (doubts->unknown_share > 0)
+        flp_caveat(caveats,
+                   "For %s of the critical path the trace does not show what was waited for. That "
+                   "time is kept as recorded, so a gain may be larger than this.",
+                   flp_show_percent(doubts->unknown_share).text);
     if (doubts->broken_links)
         flp_caveat(caveats,
                    "Dependencies form cycles, so %s of them had to be left out; `flowprof check` "
