@@ -119,6 +119,7 @@ class Jobs(Report):
         page = self.report(None)
         self.assertOpensWith(page, "verdict", "ranks")
         self.assertEqual(re.findall('class="straggler">(rank .)', page), ["rank 0", "rank 6"])
+        self.assertEqual(set(re.findall("of rank (.)(?:'|&#39;)s device", page)), {"0"})
 
 
 @needs_corpus

@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 from harness import CORPUS, Case, needs_corpus
-from tracefile import Trace
+from tracefile import STREAM, Trace
 
 HOSTILE = '</text><img src=x>"]; evil'
 
@@ -85,6 +85,14 @@ class Drawing(Graph):
         self.assertEqual(boxes(graph)["out"], (["heat2", "critical"], ["1.00 ms", "10%"]))
         self.assertCountEqual([lines for _, lines in drawn(graph, "arrow")],
                               [["50.0/s", "0.3 of 4 queued", "50 dropped"], ["50.0/s"]])
+
+    def test_a_notice_takes_no_room_in_a_queue(self):
+        trace = queued()
+        notices = trace.thread("bounds")
+        for item in range(1000, 1050):
+            notices.emit(item - 1000, "sent", "backlog", item, detail=1, subject_kind=STREAM)
+            notices.receive(item - 100, "backlog", item)
+        self.assertIn("0.3 of 4 queued", self.graph(trace))
 
     def test_a_gap_leaves_depths_unknown_and_rates_right(self):
         trace = queued()

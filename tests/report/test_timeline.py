@@ -8,7 +8,7 @@ import unittest
 from harness import Case
 from tracefile import MS, Trace
 
-SPAN, WAIT = 0, 3
+SPAN, CUT, WAIT = 0, 1, 3
 
 
 def shapes_of(data):
@@ -37,6 +37,14 @@ class Timeline(Case):
         [(_, name, first_bin, use)] = data["lanes"]
         self.assertEqual((name, first_bin, use[:-1]), ("main", 0, "z" * (5 * MS // data["bin"])))
         self.assertIn("holds the whole trace", self.page)
+
+    def test_a_stay_in_an_untimed_call_is_use(self):
+        trace = Trace()
+        trace.declare("encode")
+        trace.thread("main").span(0, 1, "draw").wait(1, 10, "other", "encode")
+        data = self.data_of(trace)
+        self.assertEqual(shapes_of(data), [(SPAN, "draw", 0, 0, 1), (CUT, "encode", 0, 1, 9)])
+        self.assertEqual(data["lanes"][0][3][:-1], "z" * (10 * MS // data["bin"]))
 
     def test_a_long_trace_holds_every_span_around_its_slowest_item(self):
         trace = Trace()

@@ -68,7 +68,7 @@ bool flp_queues_take(struct flp_queues *queues, const struct flp_event *event)
     switch (event->kind) {
     case FLP_EVENT_SENT:
         leave(queues, event, false);
-        return enter(queues, event);
+        return flp_event_sends_notice(event) || enter(queues, event);
     case FLP_EVENT_WORKED:
         leave_earlier(queues, event);
         return true;

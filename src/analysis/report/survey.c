@@ -105,10 +105,13 @@ static bool on_waited(struct flp_walk_listener *self, uint32_t track, const stru
     };
     if (!identify(surveyor, &stop))
         return false;
-    if (within && stop.lane != NO_LANE)
+    /* So a reader tells that a thread stayed in a call whose end is not on record. */
+    const bool is_in_call = !within && wait->reason == FLP_WAIT_OTHER && wait->on &&
+                            surveyor->hops.catalog->names.at[wait->on].kind == FLP_NAME_STAGE;
+    if ((within || is_in_call) && stop.lane != NO_LANE)
         flp_overview_add(&surveyor->survey->overview, stop.lane, since_start(surveyor, wait->start),
-                         since_start(surveyor, wait->end), -1);
-    return add_shape(surveyor, FLP_SHAPE_WAIT, &stop, wait->end);
+                         since_start(surveyor, wait->end), is_in_call ? 1 : -1);
+    return add_shape(surveyor, is_in_call ? FLP_SHAPE_CUT_SPAN : FLP_SHAPE_WAIT, &stop, wait->end);
 }
 
 static bool on_gap(struct flp_walk_listener *self, uint32_t track, int64_t start, int64_t end,

@@ -22,3 +22,19 @@ test("a group opens without scripts, and the page keeps its width", async () => 
     assert.deepEqual(await names(), ["a", "b", "c"]);
   }, { javaScriptEnabled: false, viewport: { width: 400, height: 800 } });
 });
+
+test("the words in a box fit it, and keep apart", () => {
+  const trace = madeUp("wide.flowprof",
+    "thread = trace.thread('main').born(0, 'cam', 1).span(0, 100, 'decode3', 1)",
+    "thread.span(100, 112, 'OpenCvVideoDecoderCalculator', 1).done(112, 'decode3', 1)");
+  return visit(written("report", trace), async (page) => {
+    const boxes = await page.locator("#graph .box:visible").evaluateAll((all) => all.map((box) =>
+      [...box.querySelectorAll("rect, text")].map((part) => part.getBBox())
+        .map(({ x, width }) => [x, x + width])));
+    assert.equal(boxes.length, 3);
+    for (const [rect, name, line, share] of boxes) {
+      assert(name[1] <= rect[1] - 4, `${name} in ${rect}`);
+      assert(!share || line[1] + 2 <= share[0], `${line} beside ${share}`);
+    }
+  });
+});

@@ -33,6 +33,16 @@ test("an item is followed through a fork and a join, and no other is", () =>
     assert.deepEqual(spans.sort(), ["cam 50-51", "left 52-56", "mix 57-58", "right 52-53"]);
   }));
 
+test("an item is found by the label on its button", () =>
+  visit(written("report", forked()), async (page) => {
+    const tally = async (text) => {
+      await page.locator("#timeline input").fill(text);
+      return page.locator("#timeline small[role=status]").textContent();
+    };
+    assert.match(await tally("cam:5"), /^\d+ found/);
+    assert.equal(await tally("cam:5"), await tally(String(FIRST_ID + 21n)));
+  }));
+
 test("an item is found in a span that names none, and scrolled to", () => {
   const trace = madeUp("unnamed.flowprof",
     "for i in range(300):",

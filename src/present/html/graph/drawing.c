@@ -1,8 +1,8 @@
 #include "present/html/graph/drawing.h"
 
 /* In pixels, for the fonts of graph.css. */
-#define NAME_COLUMN 7.0
-#define LINE_COLUMN 6.0
+#define NAME_COLUMN 7.2
+#define LINE_COLUMN 6.2
 #define LINE_HEIGHT 14
 #define PADDING 8
 #define MARGIN 8

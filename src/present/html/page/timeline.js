@@ -52,6 +52,8 @@ class Timeline {
   tally = make("small", { role: "status" });
   /** @type {Shape[]} */
   matches = [];
+  /** @type {Map<string, string>} the ids of those that have a button, from "cam:7" in lower case */
+  itemsByLabel = new Map();
   isPaintDue = false;
 
   /**
@@ -238,10 +240,11 @@ class Timeline {
 
   search() {
     const wanted = this.box.value.trim().toLowerCase();
+    const wantedItem = this.itemsByLabel.get(wanted) ?? wanted;
     const named = this.trace.names.map((name) => name.toLowerCase().includes(wanted));
     this.matches = !wanted ? [] : this.trace.shapes
       .filter(({ kind, name, item }) => (
-        (named[name] && kind !== Kind.WAIT) || (item === wanted && item !== "0")))
+        (named[name] && kind !== Kind.WAIT) || (item === wantedItem && item !== "0")))
       .sort((a, b) => a.start - b.start);
     this.scene.found = wanted ? new Set(this.matches) : undefined;
     const count = this.matches.length;
@@ -278,7 +281,11 @@ export function enlivenTimeline() {
   if (!section) return () => {};
   const timeline = new Timeline(section, readTrace(data));
   const focuses = all(section, ".focuses button", HTMLButtonElement);
-  for (const button of focuses) button.onclick = () => timeline.showSubject(button.dataset);
+  for (const button of focuses) {
+    const label = button.firstChild?.textContent ?? "";
+    timeline.itemsByLabel.set(label.trim().toLowerCase(), button.dataset.item ?? "0");
+    button.onclick = () => timeline.showSubject(button.dataset);
+  }
   for (const line of all(section, ".focuses", HTMLElement)) line.hidden = focuses.length === 0;
   const isWhole = data.held[0][0] === 0 && data.held[0][1] === data.end;
   if (focuses.length && (!isWhole || focuses[0].dataset.item !== "0")) focuses[0].click();
