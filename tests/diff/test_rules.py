@@ -88,6 +88,26 @@ class Rules(DiffCase):
         self.assertAlmostEqual(result["rules"][0]["figure"]["new"], 5)  # 50 intervals in 10 s
         self.assertIn("`cam2` fell silent before the end of 3 new runs", *result["caveats"])
 
+    def test_a_slow_shutdown_is_no_loss_of_rate(self):
+        def camera(closing):
+            trace = Trace()
+            thread = trace.thread("cam")
+            for item in range(1, 101):
+                thread.born(10 * item, "cam", item, due=10 * item).done(10 * item, "sink", item)
+            thread.span(1000, 1000 + closing, "close")
+            return trace
+
+        self.side("old", *[camera(1)] * 3)
+        self.side("new", *[camera(900)] * 3)
+        self.assertEqual(self.outcomes("fps<-5%", 0), ["passed"])
+
+    def test_a_recording_is_known_again_under_another_name(self):
+        runs = [pipeline(ms, **{"flowprof.clock": "counter"}) for ms in (10, 11)]
+        self.side("old", *runs, runs[0])
+        self.side("new", *runs)
+        for flags in [], ["--from", "500ms"]:
+            self.assertEqual(self.diff(*flags)["old"]["runs"], 2)
+
     def test_repeats_of_a_run_are_no_evidence(self):
         self.sides([10, 11], [12, 13])
         self.flowprof("merge", "--summary-only", "old", "-o", "old/all.flowprof")

@@ -179,7 +179,7 @@ class Runs(TableCase):
             trace.save(self.folder / name)
         self.assertEqual(self.rows("select stage, count(*) from spans group by 1",
                                    "a", "b", "--separate"),
-                         [("bin/work", 2), ("[#2]/bin/work", 2)])
+                         [("[#2]/bin/work", 2), ("bin/work", 2)])
 
 
 class Agreement(TableCase):

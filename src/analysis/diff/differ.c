@@ -164,17 +164,28 @@ static int64_t silence_of(const struct flp_summary *summary, uint32_t source)
     return 0;
 }
 
+/* The silence of the paced source that went on longest, which is only the end of the run. */
+static int64_t shutdown_of(const struct flp_summary *summary)
+{
+    int64_t ns = INT64_MAX;
+    for (size_t i = 0; i < summary->sources.count; i++)
+        if (flp_source_is_paced(&summary->sources.at[i]))
+            ns = FLP_MIN(ns, summary->sources.at[i].silent_ns);
+    return ns;
+}
+
 /* An outage lowers a rate, and so must one that never ends: a camera that died is not as good as
  * one that ran on. */
 static double rate_with_silence(const struct flp_path_row *row, int64_t silent_ns)
 {
     const double intervals = (double)row->items - 1;
-    return silent_ns ? intervals / (intervals / row->fps + (double)silent_ns / FLP_SECOND)
-                     : row->fps;
+    return silent_ns > 0 ? intervals / (intervals / row->fps + (double)silent_ns / FLP_SECOND)
+                         : row->fps;
 }
 
 static void take_paths(struct intake *intake, const struct flp_why *why)
 {
+    const int64_t shutdown_ns = shutdown_of(&why->summary);
     for (size_t i = 0; i < why->summary.paths.count; i++) {
         const struct flp_path_row *row = &why->summary.paths.at[i];
         struct flp_evidence *path = enter(intake, path_facet(row->source, row->sink), row->items);
@@ -182,7 +193,7 @@ static void take_paths(struct intake *intake, const struct flp_why *why)
             continue;
         const int64_t silent_ns = silence_of(&why->summary, row->source);
         path->silent_runs[intake->side] += silent_ns > 0;
-        note(intake, path, FLP_DIFF_FPS, rate_with_silence(row, silent_ns));
+        note(intake, path, FLP_DIFF_FPS, rate_with_silence(row, silent_ns - shutdown_ns));
         note_spread(intake, path, &row->latency);
         if (i < why->paths.count)
             take_causes(intake, path, &why->paths.at[i]);

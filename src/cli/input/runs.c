@@ -7,6 +7,7 @@
 
 /* Two inputs and a copy for the run that it reads, and a copy for one that waits to be taken. */
 #define FILES_PER_THREAD 4
+#define TELLING_SPANS 16
 
 /* What a thread has made of one run's files. A merged file it only opens. */
 struct outcome {
@@ -31,12 +32,13 @@ struct reading {
     int result;
 };
 
-/* No two recordings agree to the nanosecond. Short stretches of them may, and so may traces that a
+/* No two recordings agree to the nanosecond. Stretches with few spans may, and so may traces that a
  * program made up, so for those the names must agree too. */
 static uint64_t fingerprint_of(const struct flp_run *run, const struct flp_catalog *catalog)
 {
     const struct flp_digest *digest = &catalog->digest;
-    const bool is_unique = flp_pairs_get(&run->metadata, FLP_FEATURE_CLOCK) && !catalog->is_excerpt;
+    const bool is_unique = flp_pairs_get(&run->metadata, FLP_FEATURE_CLOCK) &&
+                           (!catalog->is_excerpt || digest->whole.at[0].spans >= TELLING_SPANS);
     uint64_t hash = flp_hash(FLP_HASH_SEED, flp_bytes_of(is_unique ? "" : run->name));
     hash = hash * FLP_MAP_SPREAD + digest->whole.at[0].duration_ns;
     hash = hash * FLP_MAP_SPREAD + digest->whole.at[0].events;

@@ -261,8 +261,8 @@ static void caveats_of_silences(struct flp_caveats *caveats, const struct flp_di
             continue;
         said++;
         flp_caveat(caveats,
-                   "`%s` fell silent before the end of %s %s run%s, and its frame rate at `%s` "
-                   "counts that silence.",
+                   "`%s` fell silent before the end of %s %s run%s. While other paced sources went "
+                   "on, that lowers its frame rate at `%s`.",
                    flp_view_label(view, path->facet.name), flp_show_count(runs).text,
                    flp_side_name(side), flp_plural(runs), flp_view_label(view, path->facet.other));
     }
