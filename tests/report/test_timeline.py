@@ -8,7 +8,7 @@ import unittest
 from harness import Case
 from tracefile import MS, Trace
 
-SPAN, CUT, WAIT = 0, 1, 3
+SPAN, CUT, UNTIMED, WAIT = range(4)
 
 
 def shapes_of(data):
@@ -40,10 +40,11 @@ class Timeline(Case):
 
     def test_a_stay_in_an_untimed_call_is_use(self):
         trace = Trace()
-        trace.declare("encode")
-        trace.thread("main").span(0, 1, "draw").wait(1, 10, "other", "encode")
+        trace.thread("main").emit(0, "untimed", "encode").wait(0, 10, "other", "encode")
+        trace.thread("loader").wait(0, 10, "other", "disk")
         data = self.data_of(trace)
-        self.assertEqual(shapes_of(data), [(SPAN, "draw", 0, 0, 1), (CUT, "encode", 0, 1, 9)])
+        self.assertCountEqual(shapes_of(data), [
+            (UNTIMED, "encode", 0, 0, 0), (CUT, "encode", 0, 0, 10), (WAIT, "disk", 0, 0, 10)])
         self.assertEqual(data["lanes"][0][3][:-1], "z" * (10 * MS // data["bin"]))
 
     def test_a_long_trace_holds_every_span_around_its_slowest_item(self):

@@ -11,6 +11,7 @@ struct flp_overview_lane {
     uint32_t track, stage;
     uint32_t open; /* spans, of which the first began at `since` */
     int64_t since;
+    uint32_t untimed_stage; /* of its latest call of unknown length */
     int64_t busy_ns[FLP_OVERVIEW_BINS];
 };
 

@@ -64,11 +64,13 @@ static bool on_opened(struct flp_walk_listener *self, struct flp_stop *span,
     } else if (!identify(surveyor, span)) {
         return false;
     }
-    if (span->role == FLP_STOP_UNTIMED_SPAN)
-        return add_shape(surveyor, FLP_SHAPE_UNTIMED_SPAN, span, span->start);
     if (span->lane == NO_LANE)
         return true;
     struct flp_overview_lane *lane = &surveyor->survey->overview.lanes.at[span->lane];
+    if (span->role == FLP_STOP_UNTIMED_SPAN) {
+        lane->untimed_stage = span->place;
+        return add_shape(surveyor, FLP_SHAPE_UNTIMED_SPAN, span, span->start);
+    }
     if (lane->open++ == 0)
         lane->since = since_start(surveyor, span->start);
     return true;
@@ -105,11 +107,14 @@ static bool on_waited(struct flp_walk_listener *self, uint32_t track, const stru
     };
     if (!identify(surveyor, &stop))
         return false;
+    if (stop.lane == NO_LANE)
+        return true;
+    struct flp_overview *overview = &surveyor->survey->overview;
     /* So a reader tells that a thread stayed in a call whose end is not on record. */
     const bool is_in_call = !within && wait->reason == FLP_WAIT_OTHER && wait->on &&
-                            surveyor->hops.catalog->names.at[wait->on].kind == FLP_NAME_STAGE;
-    if ((within || is_in_call) && stop.lane != NO_LANE)
-        flp_overview_add(&surveyor->survey->overview, stop.lane, since_start(surveyor, wait->start),
+                            wait->on == overview->lanes.at[stop.lane].untimed_stage;
+    if (within || is_in_call)
+        flp_overview_add(overview, stop.lane, since_start(surveyor, wait->start),
                          since_start(surveyor, wait->end), is_in_call ? 1 : -1);
     return add_shape(surveyor, is_in_call ? FLP_SHAPE_CUT_SPAN : FLP_SHAPE_WAIT, &stop, wait->end);
 }
