@@ -93,6 +93,7 @@ enum flp_status flp_capture_describe(struct flp_capture *capture, const struct f
     const char *way = subject->argv              ? "launched"
                       : subject->pid == getpid() ? "in-process"
                                                  : "attached";
+    capture->joins_late = !subject->argv;
     struct flp_pairs context = { 0 };
     bool ok = flp_catalog_put(catalog, FLP_FEATURE_COLLECTOR, way) &&
               (subject->no_context || gather_context(&context, capture->start, subject));

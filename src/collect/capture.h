@@ -20,7 +20,7 @@ struct flp_capture {
     char *path;
     int fd;
     bool created;    /* the file was not there before */
-    bool joins_late; /* set before the start: the processes are in the middle of their work */
+    bool joins_late; /* the processes may be in the middle of their work */
 };
 
 /* Makes sure that `path` can be written, but leaves what it holds until flp_capture_start().

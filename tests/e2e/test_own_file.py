@@ -33,6 +33,10 @@ class OwnFile(Case):
         self.run_program(WORKLOAD, f"start={self.trace}", "spans=5", "forks=3", "spans=6", "stop")
         self.assertEqual(self.summary()["spans"], 11)
 
+    def test_a_span_that_began_before_the_recording_is_no_fault(self):
+        self.run_program(WORKLOAD, f"start-inside-span={self.trace}", "spans=5", "stop")
+        self.assertIn("Found no fault in 5 spans", self.flowprof("check", self.trace).stdout)
+
     def test_one_collector_at_a_time(self):
         done = self.run_program(WORKLOAD, "start=a", "start=b", status=70)
         self.assertIn("already being recorded", done.stderr)

@@ -176,6 +176,13 @@ static void start(const char *path)
     check(flp_collect_start(&recording, path, NULL, &error) == FLP_OK, error.message);
 }
 
+static void start_inside_span(const char *path)
+{
+    flp_begin(flp_declare_stage("outer", NULL), 0);
+    start(path);
+    flp_end();
+}
+
 static void stop(const char *unused)
 {
     (void)unused;
@@ -252,6 +259,7 @@ static const struct {
     { "misuse", misuse },
     { "names", many_names },
     { "start", start },
+    { "start-inside-span", start_inside_span },
     { "stop", stop },
     { "prompt", prompt },
     { "await-interrupt", await_interrupt },

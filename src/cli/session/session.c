@@ -90,7 +90,6 @@ int cli_session_start(struct cli_session *session)
     if (status != FLP_OK)
         return cli_fail("%s", err.message);
     session->started = flp_clock_ns(CLOCK_MONOTONIC);
-    capture->joins_late = is_attaching(session);
     const struct flp_subject subject = { is_attaching(session) ? NULL : session->command.at,
                                          (pid_t)session->pid, session->no_context };
     cli_session_check(session, flp_capture_describe(capture, &subject, &err), &err);
