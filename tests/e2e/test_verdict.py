@@ -168,6 +168,20 @@ class Verdict(Case):
         self.repeat("main", 5000, ("save", 1), count=2)
         self.assertEqual(self.judge(), ("limited", "detect"))
 
+    def test_a_thread_for_each_frame_of_a_camera_that_keeps_up(self):
+        for length, headroom in (5, 2), (30, 10):
+            trace = Trace()
+            camera = trace.thread("camera")
+            for item in range(1, 201):
+                at = 10 * item
+                camera.born(at, "cam", item, due=at).span(at, at + 1, "grab", item)
+                trace.thread(f"job{item}").span(at + 1, at + 1 + length, "detect", item).done(
+                    at + 1 + length, "detect", item)
+            trace.save(self.trace)
+            summary = self.summary()
+            self.assertEqual(summary["verdict"], "keeps_up")
+            self.assertAlmostEqual(summary["headroom_factor"], headroom, delta=0.1)
+
     def test_a_brief_helper_does_not_borrow_the_life_of_a_lasting_thread(self):
         self.repeat("main", 40, ("load", 4), ("clock", 36))
         self.repeat("helper", 1, ("load", 1), count=3)

@@ -123,20 +123,37 @@ static bool is_falling_behind(const struct evidence *evidence)
     return drifts || (double)lost > NOTABLE_LOSS * (double)born;
 }
 
+/* A thread that lives for one call is always busy, which tells nothing while the sources keep their
+ * pace. Such threads count as one if they come in turn; if they overlap, they set no limit. */
+static double busy_share(const struct evidence *evidence, const struct flp_thread_row *thread,
+                         bool overloaded)
+{
+    const double busy = flp_thread_share(thread, FLP_USE_BUSY);
+    const struct flp_summary *summary = evidence->summary;
+    if (!evidence->paced || overloaded ||
+        (double)flp_thread_life(thread) >= NOTABLE_PART_OF_RUN * (double)summary->duration_ns)
+        return busy;
+    const struct flp_stage_row *stage = flp_summary_stage(summary, thread->top_stage);
+    if (!stage || stage->calls < 2 || flp_figure(thread->top_stage_ns) > stage->self.max)
+        return busy;
+    const double occupied = flp_ratio(thread->kin_ns, (uint64_t)summary->duration_ns);
+    return occupied > 1 ? 0 : busy * occupied;
+}
+
 /* Rows come busiest first, so among saturated threads the one with the most work wins. */
-static void weigh_threads(const struct evidence *evidence, struct flp_verdict *verdict,
-                          uint64_t *busy_ns)
+static void weigh_threads(const struct evidence *evidence, bool overloaded,
+                          struct flp_verdict *verdict, uint64_t *busy_ns)
 {
     for (size_t i = 0; i < evidence->summary->threads.count; i++) {
         const struct flp_thread_row *thread = &evidence->summary->threads.at[i];
-        const double busy = flp_thread_share(thread, FLP_USE_BUSY);
+        const double busy = busy_share(evidence, thread, overloaded);
         if (!thread->top_stage_ns || !is_in_pipeline(evidence, thread) ||
             verdict->thread_busy >= FLP_MIN(busy, BUSY_WITH_NO_EVIDENCE))
             continue;
         verdict->stage = thread->top_stage;
         verdict->track = thread->track;
         verdict->thread_busy = busy;
-        verdict->stage_busy = flp_ratio(thread->top_stage_ns, thread->active_ns);
+        verdict->stage_busy = fmin(flp_ratio(thread->top_stage_ns, thread->active_ns), busy);
         verdict->stage_ns = thread->top_stage_ns;
         *busy_ns = thread->ns[FLP_USE_BUSY];
     }
@@ -214,7 +231,7 @@ struct flp_verdict flp_verdict_of(const struct flp_summary *summary)
     const bool pushed_back = !evidence.paced && evidence.most_blocked;
     const bool overloaded = verdict.falling_behind || pushed_back;
     uint64_t busy_ns = 0;
-    weigh_threads(&evidence, &verdict, &busy_ns);
+    weigh_threads(&evidence, overloaded, &verdict, &busy_ns);
     weigh_async_stages(summary, overloaded, &verdict);
     weigh_pooled_stages(summary, &verdict);
     if (overloaded)
