@@ -156,7 +156,8 @@ static inline void flp_async_end(flp_async span);
  * Waiting is not work: it is left out of the enclosing spans' times. `on` is the stream waited on,
  * the stage that waits, the stage that holds the lock or the pool's buffers, or 0. */
 
-/* This thread waits from now until flp_resume(), or until it next begins or ends a span. */
+/* This thread waits from now until flp_resume(), or until it next begins or ends a span. Waits do
+ * not nest: a second one takes the place of the first. */
 static inline void flp_wait(enum flp_wait_reason reason, flp_place on);
 static inline void flp_resume(void);
 

@@ -80,6 +80,7 @@ class span : detail::ends_span
     }
 };
 
+/* A span or another wait in its scope ends it early. */
 class wait : detail::pinned
 {
   public:

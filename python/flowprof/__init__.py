@@ -174,7 +174,9 @@ class async_span:
 
 
 class wait:
-    """A `with` block that is waiting, not work. `on` is a stream or a stage's name."""
+    """A `with` block that is waiting, not work. `on` is a stream or a stage's name.
+
+    A span or another wait inside it ends it early."""
 
     def __init__(self, reason: Wait, on: str | Stage | Stream | None = None) -> None:
         self._reason, self._on = reason, _place(on)
