@@ -263,6 +263,12 @@ bool flp_catalog_is_profile(const struct flp_catalog *catalog)
     return flp_catalog_metadata(catalog, FLP_FEATURE_WAITS) != NULL;
 }
 
+bool flp_catalog_is_from_api(const struct flp_catalog *catalog)
+{
+    const char *how = flp_catalog_metadata(catalog, FLP_FEATURE_INSTRUMENTATION);
+    return how && strcmp(how, "api") == 0;
+}
+
 bool flp_catalog_is_execution(const struct flp_catalog *catalog)
 {
     return flp_catalog_metadata(catalog, FLP_FEATURE_EXECUTION) != NULL;

@@ -143,6 +143,9 @@ bool flp_catalog_is_execution(const struct flp_catalog *catalog);
 /* Its spans may include waiting. */
 bool flp_catalog_is_profile(const struct flp_catalog *catalog);
 
+/* Recorded by a program's own calls, and neither imported nor traced. */
+bool flp_catalog_is_from_api(const struct flp_catalog *catalog);
+
 static inline bool flp_catalog_is_source(const struct flp_catalog *catalog, uint32_t id)
 {
     return (catalog->names.at[id].traits.flags & FLP_NAME_SOURCE) != 0;

@@ -64,6 +64,26 @@ class Doubts(Forecast):
                            .receive(at, "q", item).end(at + 5).done(at + 5, "out", item))
         self.assertDoubt(trace, "--speedup a=2", "`a` seems to wait for its input")
 
+    def test_an_event_loop(self):
+        trace = Trace()
+        loop = trace.thread("loop")
+        for item in range(1, 61):
+            at = 10 * item
+            loop.born(at, "cam", item, due=at).emit(at, "async_begin", "fetch", item, item)
+            loop.emit(at + 34, "async_end", value=item).done(at + 34, "out", item)
+        self.assertCaveat(self.whatif(trace, "--speedup", "fetch=3"), "return to the thread")
+        self.assertIn("guess", self.flowprof("whatif", self.trace).stdout.splitlines()[0])
+
+    def test_a_frame_that_misses_the_display_s_tick(self):
+        trace = Trace()
+        trace.metadata["flowprof.instrumentation"] = "api"
+        main = trace.thread("main")
+        for item in range(1, 61):
+            at = 32 * item
+            main.born(at, "input", item).span(at, at + 20, "draw", item)
+            main.wait(at + 20, at + 32, "clock", "present").done(at + 32, "present", item)
+        self.assertDoubt(trace, "--speedup draw=2", "the next tick")
+
     def test_batches_of_several_sizes(self):
         def consume(thread, at, item):
             thread.receive(at, "q", item)

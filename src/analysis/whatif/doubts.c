@@ -55,10 +55,25 @@ static double share_dropped_for_timing(const struct flp_script *script)
     return births ? flp_ratio(drops, births) : 0;
 }
 
+/* An event loop takes whatever comes first, but its actor keeps the recorded order. */
+static void doubt_event_loop(struct flp_doubts *doubts, const struct flp_script *script,
+                             const struct flp_actor *actor)
+{
+    uint32_t stage = 0;
+    for (size_t i = 0; !actor->stateless && i < actor->ops.count; i++) {
+        const struct flp_op *op = &actor->ops.at[i];
+        if (op->kind == FLP_OP_OFFLOAD && script->stages.at[op->subject].offloads_overlap)
+            stage = op->subject;
+        if (op->kind == FLP_OP_DONE && stage)
+            doubts->looping_stage = stage;
+    }
+}
+
 bool flp_doubts_are_grave(const struct flp_doubts *doubts)
 {
     return doubts->idle_share >= GRAVE || doubts->timing_drops >= GRAVE ||
-           doubts->contention >= GRAVE || doubts->unknown_share >= GRAVE || doubts->outrun_source;
+           doubts->contention >= GRAVE || doubts->unknown_share >= GRAVE || doubts->outrun_source ||
+           doubts->looping_stage;
 }
 
 void flp_doubt_script(struct flp_doubts *doubts, const struct flp_script *script,
@@ -74,9 +89,12 @@ void flp_doubt_script(struct flp_doubts *doubts, const struct flp_script *script
         flp_waiting_for_cores(script, script->ready_ns, script->running_ns) >= FLP_SATURATED;
     for (uint32_t id = 1; id < script->stages.count; id++)
         doubt_stage(doubts, script, id);
-    for (size_t i = 0; i < script->actors.count; i++)
-        if (script->actors.at[i].has_uneven_batches && script->actors.at[i].stage)
-            doubts->batching_stage = script->actors.at[i].stage;
+    for (size_t i = 0; i < script->actors.count; i++) {
+        const struct flp_actor *actor = &script->actors.at[i];
+        if (actor->has_uneven_batches && actor->stage)
+            doubts->batching_stage = actor->stage;
+        doubt_event_loop(doubts, script, actor);
+    }
 }
 
 static bool is_mostly_asleep(const struct flp_script *script, uint32_t stage)
@@ -147,6 +165,17 @@ static bool has_other_work(const struct flp_trial *trial, const struct flp_actor
     return false;
 }
 
+/* A GStreamer sink waits for each item's own time, but a program may wait for the next tick. */
+static bool may_wait_for_ticks(const struct flp_script *script, const struct flp_actor *actor)
+{
+    if (!flp_catalog_is_from_api(script->catalog))
+        return false;
+    for (size_t i = 0; i < actor->ops.count; i++)
+        if (flp_op_is_fixed_pace(&actor->ops.at[i]))
+            return true;
+    return false;
+}
+
 /* A source that sleeps until a time and one that sleeps for a while look alike, until its thread
  * is held up or has other work. A new rate replaces either habit. */
 static void doubt_pace(struct flp_doubts *doubts, const struct flp_trial *trial,
@@ -165,6 +194,9 @@ static void doubt_pace(struct flp_doubts *doubts, const struct flp_trial *trial,
         (trial->before.report->held_up_source == source ||
          trial->after.report->held_up_source == source || has_other_work(trial, actor)))
         doubts->undated_source = source;
+    if (source && !script->stages.at[source].scheduled_births &&
+        may_wait_for_ticks(script, actor) && has_other_work(trial, actor))
+        doubts->ticking_source = source;
     if (source && trial->before.figures->bottleneck == source &&
         !script->stages.at[source].scheduled_births && trial->cast->stages[source].slowness < 1 &&
         is_mostly_asleep(script, source))

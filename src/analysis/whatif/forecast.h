@@ -24,6 +24,8 @@ struct flp_doubts {
     uint32_t filling_stage;  /* repeated inputs in place of dropped ones, whose number changes */
     double timing_drops;     /* as a share of the items born */
     uint32_t timing_dropper, rate_dropper, offloaded_stage;
+    uint32_t looping_stage;  /* its overlapping requests return to the thread that made them */
+    uint32_t ticking_source; /* its thread has other work, and waits until the same times */
     uint32_t late_stage;     /* keeps time, but often had no need to, and items would come sooner */
     uint32_t pacing_stage;   /* keeps time for a source that gets a rate of its own */
     uint32_t asleep_source;  /* is sped up, but its work may be a wait for its next item */

@@ -89,11 +89,6 @@ static bool study_turns(struct flp_script *script, uint32_t index)
     return actor->stateless ? lend_turns(script, index) : !actor->joins || flp_study_join(actor);
 }
 
-static bool is_fixed_pace(const struct flp_op *op)
-{
-    return op->kind == FLP_OP_PACE && op->detail == FLP_PACE_CLOCK;
-}
-
 static bool has_no_schedule(const struct flp_script_stage *source)
 {
     return !source->has_due_times &&
@@ -104,12 +99,12 @@ static void forget_stray_paces(struct flp_script *script, struct flp_actor *acto
 {
     size_t paces = 0, rounds = actor->epilogue;
     for (size_t i = 0; i < actor->ops.count; i++) {
-        paces += is_fixed_pace(&actor->ops.at[i]);
+        paces += flp_op_is_fixed_pace(&actor->ops.at[i]);
         rounds += actor->ops.at[i].kind == FLP_OP_BORN;
     }
     for (size_t i = 0; i < actor->ops.count; i++) {
         struct flp_op *op = &actor->ops.at[i];
-        if (is_fixed_pace(op) && (double)paces < LEAST_PACING * (double)rounds)
+        if (flp_op_is_fixed_pace(op) && (double)paces < LEAST_PACING * (double)rounds)
             op->kind = FLP_OP_NOTHING;
         if (op->kind == FLP_OP_BORN && has_no_schedule(&script->stages.at[op->subject]))
             op->ns = 0;

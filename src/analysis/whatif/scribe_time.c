@@ -174,7 +174,7 @@ static void forget_outside_waits(const struct flp_pen *pen)
 {
     for (size_t i = pen->actor->ops.count; i-- > 0;) {
         struct flp_op *op = &pen->actor->ops.at[i];
-        if (op->kind == FLP_OP_PACE && op->detail == FLP_PACE_CLOCK)
+        if (flp_op_is_fixed_pace(op))
             op->kind = FLP_OP_NOTHING;
     }
     if (pen->actor->ops.count == 0)

@@ -76,6 +76,11 @@ struct flp_op {
     uint8_t detail;
 };
 
+static inline bool flp_op_is_fixed_pace(const struct flp_op *op)
+{
+    return op->kind == FLP_OP_PACE && op->detail == FLP_PACE_CLOCK;
+}
+
 struct flp_turn {
     uint32_t first_op; /* it lasts until the next turn's */
     uint32_t inputs;

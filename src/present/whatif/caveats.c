@@ -1,13 +1,10 @@
 /* Why a forecast may be wrong. */
 #include "present/whatif/whatif.h"
 
-#include "model/features.h"
-
 /* Only a program that calls the API can take such advice. */
 static const char *api_advice(const struct flp_view *view, const char *advice)
 {
-    const char *how = flp_catalog_metadata(view->catalog, FLP_FEATURE_INSTRUMENTATION);
-    return how && strcmp(how, "api") == 0 ? advice : "";
+    return flp_catalog_is_from_api(view->catalog) ? advice : "";
 }
 
 static void tell_of_input(struct flp_caveats *caveats, const struct flp_whatif *whatif)
@@ -95,6 +92,12 @@ static void tell_of_stages(struct flp_caveats *caveats, const struct flp_doubts 
                               "prediction may outrun it." },
         { doubts->offloaded_stage, "works asynchronously. Its requests keep their lengths, "
                                    "whatever the load on its device." },
+        { doubts->looping_stage,
+          "has requests that return to the thread that made them. That thread is taken to keep its "
+          "recorded order of starts and returns, which hides most of what a change would do." },
+        { doubts->ticking_source,
+          "has a thread that waits for a clock, and is taken to wait until the same moments. If it "
+          "waits for the next tick, as of a display, the change may make it catch another." },
         { doubts->asleep_stage,
           "spends most of its time off the CPU. If it waits there for a GPU or for helper threads "
           "that its copies would share, they will be slower than this." },

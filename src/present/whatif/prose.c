@@ -81,7 +81,7 @@ static void say_next_bottleneck(struct flp_page *page, const struct flp_whatif *
     const struct flp_outcome *after = &whatif->forecast->predicted;
     const char *name = flp_view_label(whatif->view, after->bottleneck);
     const char *still =
-        after->bottleneck == whatif->forecast->replayed.bottleneck ? "still" : "then";
+        after->bottleneck == whatif->forecast->recorded.bottleneck ? "still" : "then";
     if (after->bottleneck && whatif->world)
         flp_page_say(page, FLP_PLAIN,
                      "The stage with most of the critical path would %s be `%.200s`.", still, name);
