@@ -7,7 +7,7 @@ import unittest
 from chains import BLOCKS, chain, leaky, unmarked
 from forecasts import LINE, Forecast
 from harness import MS, named
-from tracefile import Trace
+from tracefile import KINDS, Event, Trace
 
 
 class Chains(Forecast):
@@ -255,6 +255,37 @@ class Shapes(Forecast):
             thread.begin(at + 5, "screen", number + 1).wait(at + 5, at + 20, "clock")
             thread.done(at + 20, "screen", number + 1).end(at + 20)
         self.assertPath(self.predicted(trace, "--speedup", "decode=5"), 50)
+
+    def test_a_recording_that_joins_a_full_queue(self):
+        """Three unknown items go first, one from `a` and two from the queue. The first known one is
+        blocked though it seems alone there. Steady, an item has 10 ms in each of four places."""
+        trace = Trace()
+        trace.bounds["q"] = BLOCKS, 0
+        camera, worker = trace.thread("camera"), trace.thread("worker")
+        trace.events.append(Event(0, 0, KINDS.index("break"), 0, 0, 0, 0))
+        worker.emit(0, "born", "a", 901).span(0, 10, "a", 901).done(10, "out", 901)
+        for item in 902, 903:
+            at = 10 * (item - 901)
+            worker.emit(at, "born", None, item).span(at, at + 10, "a", item)
+            worker.done(at + 10, "out", item)
+        for item in range(1, 101):
+            at = 10 * (item - 1)
+            camera.born(at, "cam", item).send(at, "q", item).wait(at, at + 10, "full", "q")
+            worker.receive(at + 30, "q", item).span(at + 30, at + 40, "a", item)
+            worker.done(at + 40, "out", item)
+        result = self.whatif(trace, "--speedup", "a=2")
+        self.assertPath(result["replayed"], 100, 40)
+        self.assertPath(result["predicted"], 200, 20)
+
+    def test_the_wait_before_a_new_format_is_a_wait_for_input(self):
+        trace = Trace()
+        camera, worker = trace.thread("camera"), trace.thread("worker")
+        for item in range(1, 101):
+            at = 20 * item
+            camera.born(at, "cam", item, due=at).send(at, "q", item)
+            worker.begin(at, "a", kind=1).end(at).receive(at, "q", item)
+            worker.span(at, at + 5, "a", item).done(at + 5, "out", item)
+        self.assertPath(self.predicted(trace, "--rate", "cam=100"), 100, 5)
 
     def test_an_asynchronous_stage_can_be_sped_up(self):
         trace = Trace()

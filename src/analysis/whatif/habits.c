@@ -197,6 +197,8 @@ bool flp_scribe_infer_habits(struct flp_scribe *scribe)
     for (uint32_t i = 0; i < script->actors.count; i++) {
         struct flp_actor *actor = &script->actors.at[i];
         actor->turns.at[actor->turns.count - 1].first_op = (uint32_t)actor->ops.count;
+        if (!actor->source && actor->lanes.count == 1)
+            actor->source = scribe->actors.at[i].untraced_source;
         actor->lanes.at[0].depth = FLP_MAX(actor->lanes.at[0].depth, 1);
         if (!flp_array_reserve(&actor->ops, 1) || !insert_sends(actor, &scribe->actors.at[i]) ||
             !study_turns(script, i))

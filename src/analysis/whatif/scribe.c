@@ -73,9 +73,9 @@ static void write_begin(const struct flp_pen *pen, const struct flp_event *event
 static void begin_span(const struct flp_pen *pen, const struct flp_event *event)
 {
     const bool is_outermost = pen->notes->activity.open.count == 1;
-    if (event->detail >= FLP_SPAN_CLOSE && is_outermost &&
+    if (event->detail != FLP_SPAN_PROCESS && is_outermost &&
         pen->actor->turns.at[flp_pen_turn(pen)].inputs) {
-        pen->notes->idle_ns = 0; /* it was waiting for the end of its input */
+        pen->notes->idle_ns = 0; /* it was waiting for the end of its input, or for a new format */
         flp_pen_open_turn(pen);
     }
     write_begin(pen, event, flp_pen_use(pen, event->item, event->subject));
@@ -180,6 +180,7 @@ static enum flp_status on_events(struct flp_consumer *self, const struct flp_eve
          event++) {
         script->start = FLP_MIN(script->start, event->time);
         script->end = event->time;
+        scribe->has_broken |= event->kind == FLP_EVENT_BREAK;
         if (!is_of_use(event))
             continue;
         const uint32_t index = actor_for(scribe, event);

@@ -41,6 +41,7 @@ struct flp_scheduler_figures {
 };
 
 struct flp_noted_actor {
+    uint32_t untraced_source; /* as the actor's `source`, for stages that are none */
     struct flp_activity activity;
     FLP_ARRAY(struct flp_noted_lane) lanes;
     FLP_ARRAY(struct flp_insertion) insertions;
@@ -79,6 +80,7 @@ struct flp_scribe {
     FLP_ARRAY(uint32_t) actor_on_track; /* one more than the index of its latest */
     struct flp_map actor_index, channel_index, lane_index, output_index, item_index, offloads;
     FLP_ARRAY(uint32_t) open_offloads; /* by stage */
+    bool has_broken;                   /* so there may be items that it knows nothing of */
     bool failed; /* for want of memory; every step may go on after it, to no effect */
 };
 

@@ -1,6 +1,8 @@
 /* Takes down what actors do with items: their births, derivations, sendings and ends. */
 #include "analysis/whatif/scribe.h"
 
+#include "analysis/summary/rows.h"
+
 #include <stdlib.h>
 
 /* A birth that lags by this much more than the best was late, whatever it waited for. */
@@ -14,6 +16,16 @@ static void note_schedule(struct flp_script_stage *source, int64_t beat)
     }
     source->last_scheduled = beat;
     source->births_between_scheduled = source->births;
+}
+
+/* An untraced item, such as one that was on its way when the recording began, is born wherever it
+ * is first seen. That makes no source of a thread that has inputs. */
+static void note_source(const struct flp_pen *pen, uint32_t stage)
+{
+    uint32_t *source = flp_counts_as_source(pen->scribe->script.catalog, stage)
+                           ? &pen->actor->source
+                           : &pen->notes->untraced_source;
+    *source = *source == 0 || *source == stage ? stage : FLP_NO_INDEX;
 }
 
 /* A birth that had to wait for its time keeps that time. One that was late may come when due. */
@@ -33,9 +45,7 @@ static void give_birth(const struct flp_pen *pen, const struct flp_event *event)
         note_schedule(source, beat);
     source->births++;
     source->has_due_times |= is_due;
-    pen->actor->source = pen->actor->source == 0 || pen->actor->source == event->subject
-                             ? event->subject
-                             : FLP_NO_INDEX;
+    note_source(pen, event->subject);
     pen->notes->beat = beat;
     flp_pen_write(pen, (struct flp_op){ .kind = FLP_OP_BORN,
                                         .subject = event->subject,

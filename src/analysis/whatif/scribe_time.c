@@ -68,10 +68,13 @@ static void wait_for_input(const struct flp_pen *pen, const struct flp_slice *sl
 static void note_send(const struct flp_pen *pen, bool blocked)
 {
     struct flp_noted_channel *channel = &pen->scribe->channels.at[pen->notes->sending];
+    pen->notes->sending = FLP_NO_INDEX;
+    /* Until a known item has come through, unknown ones may be taking up the room. */
+    if (pen->scribe->has_broken && channel->last_take == 0)
+        return;
     const size_t depth = FLP_MIN(pen->notes->found_queued, MAX_DEPTH_NOTED);
     struct flp_sends_at_depth *sends = flp_array_slot(&channel->depths, depth);
     pen->scribe->failed |= !sends;
-    pen->notes->sending = FLP_NO_INDEX;
     if (sends) {
         sends->all++;
         sends->blocked += blocked;
