@@ -184,6 +184,11 @@ class Joins(MadeUp):
         self.c.receive(32, "audio", 1).done(32, "file", 1)
         self.assertEqual(self.parts("mic:0"), [("hold mux audio for cam", 30), ("work mux", 2)])
 
+    def test_a_muxer_s_caller_sleeps_until_another_thread_writes_its_item(self):
+        self.a.born(0, "mic", 1).begin(0, "mux", 1).waited(32, "join", 31, "mux").end(32)
+        self.b.born(30, "cam", 2).begin(30, "mux", 2).derive(30, 3, 1).done(30, "file", 3).end(31)
+        self.assertEqual(self.parts("mic:0"), [("hold mux", 30)])
+
     def test_an_input_that_straddles_two_outputs_is_no_repeat(self):
         for n in range(1, 6):
             self.a.born(10 * n, "mic", n).derive(10 * n, n + 10, n - 1 or 99, n)

@@ -210,6 +210,14 @@ static bool blame_left_behind(struct walk *walk, const struct flp_leg *leg,
     return emit(walk, (struct flp_cause){ FLP_CAUSE_HOLD, walk->stage, 0 }, 0, end - time);
 }
 
+/* Another thread carries on with the item in the same stage, as in a muxer that has no thread of
+ * its own. If the first is still in its call, it is asleep there, and has yet to tell of that. */
+static bool is_taken_over(const struct flp_leg *leg, const struct flp_leg *next)
+{
+    return next->kind == FLP_LEG_ON_TRACK && next->track != leg->track && leg->stage &&
+           next->stage == leg->stage;
+}
+
 static bool blame_track(struct walk *walk, const struct flp_leg *leg, const struct flp_leg *next,
                         int64_t time, int64_t end)
 {
@@ -227,6 +235,8 @@ static bool blame_track(struct walk *walk, const struct flp_leg *leg, const stru
             if (is_own || moment.depth == 0)
                 piece.cause = own_cause(walk, leg, &moment, piece.cause);
         }
+        if (piece.cause.kind == FLP_CAUSE_WORK && moment.end >= end && is_taken_over(leg, next))
+            piece.cause = (struct flp_cause){ FLP_CAUSE_HOLD, leg->stage, 0 };
         if (!emit(walk, piece.cause, 0, piece.end - time))
             return false;
         time = piece.end;
