@@ -1,10 +1,22 @@
 #include "gstreamer/inlet.h"
 
+/* Until then a buffer that was crowded out may also have been taken, and not yet pushed. */
+#define SURELY_LEAKED MILLISECONDS(500)
+
 enum flp_drop_reason drop_reason_of(GstFlowReturn flow)
 {
     if (flow == GST_FLOW_FLUSHING)
         return FLP_DROP_FLUSH;
     return flow >= GST_FLOW_EOS ? FLP_DROP_FILTER : FLP_DROP_ERROR;
+}
+
+/* A leak shows when a later buffer leaves the queue, but none does while the consumer hangs. */
+static void discard_leaked(struct port *inlet, uint64_t capacity, int64_t now)
+{
+    struct backlog *backlog = &inlet->in.backlog;
+    while (backlog->count > capacity + 1 &&
+           now - backlog_at(backlog, capacity + 1)->arrived > SURELY_LEAKED)
+        inlet_discard(inlet, backlog_at(backlog, 0), FLP_DROP_OVERFLOW);
 }
 
 uint64_t inlet_admit(struct port *inlet, const struct frame *frame, flp_item item, bool queued,
@@ -17,6 +29,9 @@ uint64_t inlet_admit(struct port *inlet, const struct frame *frame, flp_item ite
         else
             inlet_release(inlet, backlog_at(backlog, 0));
     }
+    const uint64_t keeps_newest = inlet->in.keeps_newest;
+    if (G_UNLIKELY(keeps_newest))
+        discard_leaked(inlet, keeps_newest, now);
     if (G_UNLIKELY(!inlet->in.has_input))
         inlet->in.seen_from = recording_missed_pushes ? frame->start : NO_TIME;
     inlet->in.has_input = true;

@@ -44,10 +44,11 @@ struct outlet {
 struct inlet {
     _Atomic flp_stream stream;
     _Atomic flp_stage from, to;
-    _Atomic flp_stage probe;   /* stands for the probes before the stream, or 0 */
-    _Atomic int64_t review_at; /* when to read the element's properties again */
-    _Atomic int64_t sleep_ns;  /* what identity sleeps as pretended work */
-    _Atomic uint64_t probing;  /* the serial of an input that may still be in a probe, or 0 */
+    _Atomic flp_stage probe;       /* stands for the probes before the stream, or 0 */
+    _Atomic int64_t review_at;     /* when to read the element's properties again */
+    _Atomic int64_t sleep_ns;      /* what identity sleeps as pretended work */
+    _Atomic uint64_t probing;      /* the serial of an input that may still be in a probe, or 0 */
+    _Atomic uint64_t keeps_newest; /* this many at most, if it leaks its oldest; or 0 */
     atomic_bool leaky;
     atomic_bool syncs; /* the element, though not a sink, waits for the clock */
     struct backlog backlog;

@@ -57,6 +57,10 @@ void stream_declare(struct port *inlet)
         read_app_bounds(owner, leaves_pipeline, &opts);
     g_autofree char *name = stream_name(inlet);
     inlet->in.leaky = opts.when_full != FLP_FULL_BLOCKS;
+    inlet->in.keeps_newest =
+        element->traits.role == ROLE_QUEUE && opts.when_full == FLP_FULL_DROPS_OLDEST
+            ? opts.capacity
+            : 0;
     inlet->in.stream = flp_declare_stream(name, &opts);
 }
 

@@ -2,7 +2,7 @@
 
 import unittest
 
-from pipelines import B_FRAMES, RAW, TO_THE_END, VIDEO, Case, camera
+from pipelines import B_FRAMES, RAW, TO_THE_END, VIDEO, Case, camera, host
 
 FILE = camera(30, live=False)
 
@@ -25,6 +25,13 @@ class Drops(Case):
                                  "max-size-buffers=2 ! identity sleep-time=40000 ! fakesink")
                 self.assertDropped(run, "q", "overflow")
                 self.assertEqual(run.stream("q")["when_full"], policy)
+
+    def test_a_queue_leaks_while_its_consumer_hangs(self):
+        self.record(*host("gst_drive", f"{camera(40, fps=30)} ! queue name=q leaky=downstream "
+                          "max-size-buffers=2 ! identity sleep-time=60000000 ! fakesink async=0",
+                          "state:playing", "sleep:2500", "quit"), flags=["-q"])
+        # One is in the consumer and two are queued; the last half second's are not yet certain.
+        self.assertBetween(self.load().drops()["q", "overflow"], 1, 37)
 
     def test_leaky_appsrc(self):
         run = self.scenario("leaky-appsrc")
