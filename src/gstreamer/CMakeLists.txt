@@ -25,7 +25,8 @@ add_library(gstflowprof MODULE
     source.c
     stream.c
     thread.c
-    traits.c)
+    traits.c
+    turns.c)
 target_include_directories(gstflowprof PRIVATE ..)
 # GStreamer 1.16 calls the tracer API unstable.
 target_compile_definitions(gstflowprof PRIVATE GST_USE_UNSTABLE_API)

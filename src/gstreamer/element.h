@@ -19,6 +19,7 @@ struct element {
 
     _Atomic int64_t resumed_at; /* when it last went from paused to playing */
     _Atomic int64_t typical_ns; /* a moving average of its self time per call */
+    _Atomic uint64_t obstacle;  /* see turns.h */
     atomic_bool threaded;       /* it takes input on one thread and pushes from another */
     atomic_bool fills_pool;     /* it takes buffers from a pool that can run out */
     atomic_bool cuts_frames;    /* its input is bytes: these end here, and frames are born */

@@ -6,6 +6,7 @@
 #include "gstreamer/probe.h"
 #include "gstreamer/sink.h"
 #include "gstreamer/stream.h"
+#include "gstreamer/turns.h"
 
 /* Properties can change while a pipeline runs, and are too slow to read for every buffer. */
 #define REVIEW_INTERVAL MILLISECONDS(1000)
@@ -164,7 +165,9 @@ static void enter_stage(struct thread *thread, const struct transfer *transfer, 
     if (G_UNLIKELY(inlet->in.syncs))
         call->sleep = (struct sleep){ true, FLP_WAIT_CLOCK, element->stage, inlet->in.sleep_ns };
     else if (G_UNLIKELY(element->traits.many_inputs))
-        call->sleep = waiting_for(FLP_WAIT_JOIN, element->stage);
+        call->sleep = element->traits.takes_turns ? turns_sleep_in(element)
+                                                  : waiting_for(FLP_WAIT_JOIN, element->stage);
+    call->in_turn |= element->traits.takes_turns;
     thread_begin_span(thread, FLP_SPAN_PROCESS, now);
 }
 
@@ -207,6 +210,7 @@ void push_begin(GstPad *pad, GstMiniObject *data, int64_t now)
     leave_pooled(thread_top(thread), now);
 
     struct call *call = thread_open_call(thread, pad, CARGO_BUFFER, now);
+    call->in_turn = thread->depth > 1 && call[-1].in_turn;
     call->inlet = transfer.target;
     call->origin = transfer.origin;
     call->item = transfer.item;
@@ -295,5 +299,7 @@ void push_end(GstPad *pad, GstFlowReturn flow, int64_t now)
     leave_pooled(call, now);
     if (element)
         element_note_call(element, call->self_ns);
+    if (G_UNLIKELY(call->in_turn))
+        turns_leave(thread, now);
     thread_close_call(thread, flow, now);
 }

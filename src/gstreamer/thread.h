@@ -32,6 +32,13 @@ static inline struct sleep waiting_for(enum flp_wait_reason reason, flp_place on
     return (struct sleep){ .is_waiting = true, .reason = reason, .on = on };
 }
 
+/* What took longest in a call or in those inside it; see turns.h. */
+struct obstacle {
+    int64_t ns;
+    enum flp_wait_reason reason;
+    flp_place on;
+};
+
 struct call {
     const GstPad *pad;  /* that pushed or pulled; only ever compared */
     const void *runner; /* set in the outermost call */
@@ -47,6 +54,9 @@ struct call {
     int64_t sync_time;   /* the running time that a sink would wait for */
     int64_t began, self_ns;
     struct sleep sleep;
+    struct obstacle obstacle; /* these two are kept only in a turn */
+    int64_t nested_ns;
+    bool in_turn;
     bool samples_cpu;
     bool meters;      /* its sleep may turn out to have been a wait */
     bool pooled;      /* the buffer is from a pool, and may still be in use in this call */

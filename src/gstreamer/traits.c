@@ -116,6 +116,7 @@ static struct traits traits_of_element(GstElement *element)
         .delays = network,
         .many_inputs = pads.sinks > 1 || pads.any_number_of_sinks,
         .many_outputs = many_outputs,
+        .takes_turns = strcmp(type, "funnel") == 0,
         .may_unbatch = many_outputs && !prompt,
         .aggregates = GST_IS_AGGREGATOR(element),
         .plays_audio = descends_from(element, "GstAudioBaseSink"),

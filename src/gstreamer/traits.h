@@ -28,6 +28,7 @@ struct traits {
     bool parses;                /* cuts frames out of bytes, if bytes are what it gets */
     bool delays;                /* its own thread sleeps on purpose, not for a device */
     bool many_inputs, many_outputs;
+    bool takes_turns; /* its inputs' threads pass one at a time, through all that follows it */
     bool may_unbatch; /* has many outputs, and is no mere tee */
     bool aggregates;  /* a GstAggregator: known to push from its own thread */
     bool plays_audio;

@@ -17,7 +17,7 @@ B_FRAMES = f"{X264} bframes=2 b-adapt=false b-pyramid=false rc-lookahead=10 sync
 # Quitting without a shutdown leaves in flight whatever the EOS did not end.
 TO_THE_END = ("state:playing", "eos:await", "quit")
 
-WAITS = ("other", "clock", "full", "empty", "pool", "device", "join", "paused")
+WAITS = ("other", "clock", "full", "empty", "pool", "device", "join", "paused", "lock")
 DERIVATIONS = ("derived", "joined", "parted")
 ENDINGS = ("done", "dropped", "released")
 

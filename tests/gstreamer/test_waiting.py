@@ -54,6 +54,14 @@ class Waiting(Case):
                 self.assertMs(run.stage("pacer")["p50_ns"], work * 0.9, work + 8)
                 self.assertMs(run.waited("clock", "pacer"), 150, 900)
 
+    def test_cameras_that_share_a_stage_through_a_funnel_wait_for_that_stage(self):
+        cameras = " ".join(f"{camera(25, name)} ! queue ! f." for name in ("camera", "b", "c"))
+        run = self.drive("funnel name=f ! identity name=light ! identity name=detect "
+                         f"sleep-time=25000 ! fakesink name=end {cameras}")
+        self.assertEqual(run.summary["bottleneck"], "detect")
+        self.assertMs(run.waited("lock", "detect"), 500, 20_000)
+        self.assertNotIn("held inside", self.flowprof("why", self.trace).stdout.splitlines()[0])
+
     def test_blocked_pad(self):
         run = self.drive(f"{camera(30, live=False)} ! identity name=valve ! identity name=next "
                          "sleep-time=10000 ! fakesink", "state:playing", "block:valve=400",

@@ -1,0 +1,15 @@
+/* A funnel lets one thread at a time through itself and all that follows. The others sleep in it,
+ * but wait for whatever takes longest in a turn: a stage's work, a full stream or a sink's clock.
+ */
+#ifndef FLP_GSTREAMER_TURNS_H
+#define FLP_GSTREAMER_TURNS_H
+
+#include "gstreamer/thread.h"
+
+/* For a thread that enters the element. It goes by the latest turn. */
+struct sleep turns_sleep_in(const struct element *element);
+
+/* As the thread's innermost call returns, if that is `in_turn`. */
+void turns_leave(struct thread *thread, int64_t now);
+
+#endif
