@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <malloc.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,14 @@
 #define CGROUPS "/sys/fs/cgroup"
 
 struct cli_budget cli_budget;
+
+void cli_budget_keep_freed_memory(void)
+{
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20); /* which the above stops from adapting */
+#endif
+}
 
 size_t cli_budget_threads(void)
 {

@@ -23,6 +23,10 @@ size_t cli_budget_threads_with_files(size_t each);
 /* What the process may grow to, within the machine's free memory and its cgroups' limits. */
 uint64_t cli_budget_memory(void);
 
+/* For threads that build and free much the same again and again. Each then keeps a few megabytes,
+ * and no longer holds up the others while the kernel takes pages back and hands them out anew. */
+void cli_budget_keep_freed_memory(void);
+
 /* What it holds now; 0 if that is unknown. */
 uint64_t cli_memory_in_use(void);
 

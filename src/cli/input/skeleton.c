@@ -202,6 +202,7 @@ static bool read_ranks(struct reading *self)
     for (size_t i = 0; i < self->found.traces.count; i++)
         cli_progress_expect(self->found.traces.at[i].path);
     self->fits = true;
+    cli_budget_keep_freed_memory();
     cli_progress_read(&self->tasks, cli_budget_threads());
     return self->fits;
 }
