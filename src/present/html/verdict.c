@@ -74,23 +74,29 @@ static void put_share_tile(struct flp_page *page, const char *label, int64_t ns,
              note);
 }
 
+static void put_step_tile(struct flp_page *page, const struct flp_critical_path *path,
+                          const struct flp_ranks *ranks)
+{
+    char note[64] = "";
+    if (path->steps.count == 0 || path->ns <= 0)
+        return;
+    if (path->steps.count > 1)
+        snprintf(note, sizeof note, "mean of %s", flp_show_count(path->steps.count).text);
+    else if (ranks->ranks.count > 1)
+        snprintf(note, sizeof note, "of rank %u, which ends last",
+                 ranks->ranks.at[path->steps.at[0].rank].rank);
+    flp_tile(page, path->steps.at[0].stage ? "Step time" : "Length",
+             flp_show_ns(flp_critical_path_mean(path, path->ns)), note);
+}
+
 static void put_job_tiles(struct flp_page *page, const struct flp_job_report *job)
 {
-    const struct flp_critical_path *path = &job->path;
     const struct flp_ranks *ranks = &job->ranks;
     const struct flp_rank_row *shown = ranks->stragglers.count /* the one that the verdict names */
                                            ? &ranks->ranks.at[ranks->stragglers.at[0]]
                                            : flp_longest_rank(ranks);
-    char note[64] = "";
     flp_tiles_open(page);
-    if (path->steps.count > 1)
-        snprintf(note, sizeof note, "mean of %s", flp_show_count(path->steps.count).text);
-    else if (path->steps.count && ranks->ranks.count > 1)
-        snprintf(note, sizeof note, "of rank %u, which ends last",
-                 ranks->ranks.at[path->steps.at[0].rank].rank);
-    if (path->ns > 0)
-        flp_tile(page, path->steps.at[0].stage ? "Step time" : "Length",
-                 flp_show_ns(flp_critical_path_mean(path, path->ns)), note);
+    put_step_tile(page, &job->path, ranks);
     if (shown) {
         put_share_tile(page, "Computing", shown->figures.compute_ns, shown);
         put_share_tile(page, "Only communicating", shown->figures.exposed_comm_ns, shown);
