@@ -72,6 +72,7 @@ class Files(Case):
         self.run_program(workload, f"start={self.trace}", "every-call", "churn=20", "spans=40000",
                          "stop")
         events, _ = tracefile.read(self.trace.read_bytes())
+        self.assertEqual(tracefile.KINDS[events.pop(0).kind], "break")  # no fingerprint has those
         self.assertGreater(len(events), 80_000)
         line, = self.same_on_both("fingerprint", self.trace)
         self.assertIn(f"trace: status 0, {len(events)} events", line)
