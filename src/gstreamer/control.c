@@ -3,7 +3,7 @@
 #include "gstreamer/hooks.h"
 #include "gstreamer/rtp.h"
 #include "gstreamer/stream.h"
-#include "gstreamer/turns.h"
+#include "gstreamer/thread.h"
 
 /* ---- Events ---- */
 
@@ -61,8 +61,6 @@ static struct sleep sleep_over_event(GstPad *pad, const struct port *inlet)
         return waiting_for(FLP_WAIT_FULL, inlet->in.stream);
     if (element->traits.role == ROLE_SINK || inlet->in.syncs)
         return waiting_for(FLP_WAIT_CLOCK, element->stage);
-    if (element->traits.takes_turns)
-        return turns_sleep_in(element);
     if (element->traits.many_inputs)
         return waiting_for(FLP_WAIT_JOIN, element->stage);
     return (struct sleep){ .is_waiting = false };

@@ -165,8 +165,7 @@ static void enter_stage(struct thread *thread, const struct transfer *transfer, 
     if (G_UNLIKELY(inlet->in.syncs))
         call->sleep = (struct sleep){ true, FLP_WAIT_CLOCK, element->stage, inlet->in.sleep_ns };
     else if (G_UNLIKELY(element->traits.many_inputs))
-        call->sleep = element->traits.takes_turns ? turns_sleep_in(element)
-                                                  : waiting_for(FLP_WAIT_JOIN, element->stage);
+        call->sleep = waiting_for(FLP_WAIT_JOIN, element->stage);
     call->in_turn |= element->traits.takes_turns;
     thread_begin_span(thread, FLP_SPAN_PROCESS, now);
 }

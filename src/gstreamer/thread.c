@@ -1,5 +1,7 @@
 #include "gstreamer/thread.h"
 
+#include "gstreamer/turns.h"
+
 /* The thread's CPU clock costs a system call. No sleep is shorter than this, so a shorter stretch
  * needs no reading, and a reading this fresh is still good. */
 #define SHORTEST_SLEEP MICROSECONDS(20)
@@ -113,8 +115,10 @@ void thread_end_stretch(struct thread *thread, int64_t now)
     if (!call)
         return;
     const int64_t waited = G_UNLIKELY(call->sleep.is_waiting) ? time_waited(thread, call, now) : 0;
-    if (waited > 0)
-        flp_waited(call->sleep.reason, call->sleep.on, (uint64_t)waited);
+    if (waited > 0) {
+        const struct sleep sleep = turns_explain(call);
+        flp_waited(sleep.reason, sleep.on, (uint64_t)waited);
+    }
     if (call->samples_cpu)
         flp_sample_cpu();
     call->self_ns += now - thread->since - MAX(waited, 0);

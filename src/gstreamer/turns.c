@@ -1,10 +1,13 @@
 #include "gstreamer/turns.h"
 
-struct sleep turns_sleep_in(const struct element *element)
+struct sleep turns_explain(const struct call *call)
 {
-    const uint64_t packed = atomic_load_explicit(&element->obstacle, memory_order_relaxed);
+    if (call->sleep.reason != FLP_WAIT_JOIN || !call->inlet)
+        return call->sleep;
+    const uint64_t packed =
+        atomic_load_explicit(&call->inlet->element->obstacle, memory_order_relaxed);
     return packed ? waiting_for((enum flp_wait_reason)(packed >> 32), (flp_place)packed)
-                  : waiting_for(FLP_WAIT_JOIN, element->stage);
+                  : call->sleep;
 }
 
 static struct obstacle own_obstacle(const struct call *call, int64_t ns)

@@ -6,8 +6,8 @@
 
 #include "gstreamer/thread.h"
 
-/* For a thread that enters the element. It goes by the latest turn. */
-struct sleep turns_sleep_in(const struct element *element);
+/* What a call that has just woken was waiting for: in a funnel, what held up the latest turn. */
+struct sleep turns_explain(const struct call *call);
 
 /* As the thread's innermost call returns, if that is `in_turn`. */
 void turns_leave(struct thread *thread, int64_t now);

@@ -60,7 +60,8 @@ class Waiting(Case):
                          f"sleep-time=25000 ! fakesink name=end {cameras}")
         self.assertEqual(run.summary["bottleneck"], "detect")
         self.assertMs(run.waited("lock", "detect"), 500, 20_000)
-        self.assertNotIn("held inside", self.flowprof("why", self.trace).stdout.splitlines()[0])
+        for source in "camera", "b", "c":
+            self.assertFirstCause("detect", "queue or work", source)
 
     def test_blocked_pad(self):
         run = self.drive(f"{camera(30, live=False)} ! identity name=valve ! identity name=next "
