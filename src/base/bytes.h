@@ -31,6 +31,12 @@ static inline uint64_t flp_hash(uint64_t hash, struct flp_bytes bytes)
     return hash;
 }
 
+/* Odd, as a map wants of a hash. */
+static inline uint64_t flp_hash_key(struct flp_bytes bytes)
+{
+    return flp_hash(FLP_HASH_SEED, bytes) | 1;
+}
+
 static inline uint32_t flp_load_le32(const uint8_t *at)
 {
     uint32_t value;

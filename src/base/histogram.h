@@ -81,6 +81,14 @@ void flp_histogram_merge_within(struct flp_histogram *into, const struct flp_his
 /* Forgets the values, and keeps the memory. */
 void flp_histogram_empty(struct flp_histogram *histogram);
 
+/* The caller takes it over, and an empty one is left. */
+static inline struct flp_histogram flp_histogram_take(struct flp_histogram *histogram)
+{
+    const struct flp_histogram taken = *histogram;
+    *histogram = (struct flp_histogram){ 0 };
+    return taken;
+}
+
 void flp_histogram_free(struct flp_histogram *histogram);
 
 #endif

@@ -9,7 +9,7 @@
 static struct flp_pair *find(const struct flp_pairs *pairs, struct flp_bytes key,
                              uint64_t *index_key)
 {
-    for (*index_key = flp_hash(FLP_HASH_SEED, key) | 1;; *index_key += FLP_MAP_NEXT_HASH) {
+    for (*index_key = flp_hash_key(key);; *index_key += FLP_MAP_NEXT_HASH) {
         const struct flp_map_entry *entry = flp_map_find(&pairs->index, *index_key);
         if (!entry)
             return NULL;

@@ -26,16 +26,11 @@ static struct process process_of(const char *scope)
     return (struct process){ { start, length }, { start, (size_t)(bracket - scope) } };
 }
 
-static uint64_t key_of(struct flp_bytes text)
-{
-    return flp_hash(FLP_HASH_SEED, text) | 1;
-}
-
 /* From 1; 0 for want of memory. */
 static uint32_t place_of(struct census *census, struct process process)
 {
-    uint32_t *place = flp_keyed_get(&census->places, key_of(process.whole));
-    uint32_t *count = flp_keyed_get(&census->counts, key_of(process.program));
+    uint32_t *place = flp_keyed_get(&census->places, flp_hash_key(process.whole));
+    uint32_t *count = flp_keyed_get(&census->counts, flp_hash_key(process.program));
     if (place && count && *place == 0)
         *place = ++*count;
     return place && count ? *place : 0;
@@ -44,7 +39,7 @@ static uint32_t place_of(struct census *census, struct process process)
 static bool mark_worker(struct census *census, const struct flp_catalog *catalog, uint32_t id)
 {
     const struct process process = process_of(catalog->names.at[id].scope);
-    return process.whole.size == 0 || flp_map_insert(&census->workers, key_of(process.whole));
+    return process.whole.size == 0 || flp_map_insert(&census->workers, flp_hash_key(process.whole));
 }
 
 /* A helper that only declares names, as one that probes for plugins does, is no worker. */
@@ -63,7 +58,8 @@ static bool find_workers(struct census *census, const struct flp_catalog *catalo
 
 static bool is_worker(const struct census *census, struct process process)
 {
-    return census->workers.count == 0 || flp_map_find(&census->workers, key_of(process.whole));
+    return census->workers.count == 0 ||
+           flp_map_find(&census->workers, flp_hash_key(process.whole));
 }
 
 static bool rename_process(struct census *census, struct flp_name *name, struct process process,

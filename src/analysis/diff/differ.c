@@ -156,14 +156,6 @@ static struct flp_facet stage_facet(uint32_t stage)
     return (struct flp_facet){ FLP_FACET_STAGE, .name = stage };
 }
 
-static int64_t silence_of(const struct flp_summary *summary, uint32_t source)
-{
-    for (size_t i = 0; i < summary->sources.count; i++)
-        if (summary->sources.at[i].source == source)
-            return summary->sources.at[i].silent_ns;
-    return 0;
-}
-
 /* The silence of the paced source that went on longest, which is only the end of the run. */
 static int64_t shutdown_of(const struct flp_summary *summary)
 {
@@ -191,7 +183,8 @@ static void take_paths(struct intake *intake, const struct flp_why *why)
         struct flp_evidence *path = enter(intake, path_facet(row->source, row->sink), row->items);
         if (!path)
             continue;
-        const int64_t silent_ns = silence_of(&why->summary, row->source);
+        const struct flp_source_row *source = flp_summary_source(&why->summary, row->source);
+        const int64_t silent_ns = source ? source->silent_ns : 0;
         path->silent_runs[intake->side] += silent_ns > 0;
         note(intake, path, FLP_DIFF_FPS, rate_with_silence(row, silent_ns - shutdown_ns));
         note_spread(intake, path, &row->latency);

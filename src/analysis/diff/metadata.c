@@ -40,8 +40,7 @@ static bool add_value(struct flp_diff_values *values, const char *value)
 /* NULL for want of memory. */
 static struct flp_diff_key *entry_for(struct flp_differ *differ, const char *key)
 {
-    for (uint64_t hash = flp_hash(FLP_HASH_SEED, flp_bytes_of(key)) | 1;;
-         hash += FLP_MAP_NEXT_HASH) {
+    for (uint64_t hash = flp_hash_key(flp_bytes_of(key));; hash += FLP_MAP_NEXT_HASH) {
         struct flp_diff_key *entry = flp_keyed_get(&differ->metadata, hash);
         if (entry && !entry->key)
             return (entry->key = strdup(key)) ? entry : NULL;

@@ -29,13 +29,6 @@ static uint64_t parts_of(double share, double whole)
     return share > 0 ? (uint64_t)llround(fmin(share, 1) * whole) : 0;
 }
 
-static struct flp_histogram take_over(struct flp_histogram *histogram)
-{
-    const struct flp_histogram taken = *histogram;
-    *histogram = (struct flp_histogram){ 0 };
-    return taken;
-}
-
 static bool add_whole(struct flp_digest *out, const struct flp_summary *summary)
 {
     const struct flp_health *health = &summary->health;
@@ -69,7 +62,7 @@ static bool add_stage(struct flp_digest *out, const struct flp_stage_row *row,
                .close_ns = row->close_ns, .async_ns = row->async_ns,
                .async_most_open = row->async_most_open, .from_histogram = row->from_histogram,
                .open_is_unknown = row->open_is_unknown, .close_is_unknown = row->close_is_unknown,
-               .self = take_over(self));
+               .self = flp_histogram_take(self));
 }
 
 static bool add_usage(struct flp_digest *out, const struct flp_summary *summary,
@@ -118,7 +111,7 @@ static bool add_source(struct flp_digest *out, const struct flp_source_row *row,
                .outage_ns = (uint64_t)row->outage_ns, .absorbed = fates[FLP_FATE_ABSORBED],
                .flushed = fates[FLP_FATE_FLUSHED], .dropped = fates[FLP_FATE_DROPPED],
                .in_flight = fates[FLP_FATE_IN_FLIGHT], .arrived = fates[FLP_FATE_ARRIVED],
-               .lag = take_over(&source->lag));
+               .lag = flp_histogram_take(&source->lag));
 }
 
 static bool add_path(struct flp_digest *out, const struct flp_path_row *row,
@@ -132,7 +125,7 @@ static bool add_path(struct flp_digest *out, const struct flp_path_row *row,
                .items = row->items, .intervals = rate.intervals, .interval_ns = rate.ns,
                .latency_grows = row->latency_grows, .explained = causes->items,
                .left_out = causes->left_out, .explained_ns = causes->total_ns,
-               .latency = take_over(&path->latency));
+               .latency = flp_histogram_take(&path->latency));
 }
 
 static bool add_flow(struct flp_digest *out, const struct flp_why *why, struct flp_flow *flow)

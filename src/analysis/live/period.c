@@ -43,13 +43,6 @@ bool flp_period_take_news(struct flp_period *period, uint32_t key,
            add_news(period, (struct flp_topic){ FLP_TOPIC_METER_FEED, key, news->source }, news);
 }
 
-static struct flp_histogram take_histogram(struct flp_histogram *histogram)
-{
-    const struct flp_histogram taken = *histogram;
-    *histogram = (struct flp_histogram){ 0 };
-    return taken;
-}
-
 static bool harvest_stage(struct flp_period *period, uint32_t id, struct flp_stage_usage *stage,
                           struct flp_place_notes *notes)
 {
@@ -60,7 +53,7 @@ static bool harvest_stage(struct flp_period *period, uint32_t id, struct flp_sta
     const int64_t first = notes->first ? notes->first : period->start;
     flp_traffic_count(&portion->traffic, stage->self.count, first, FLP_MAX(notes->last, first));
     notes->first = stage->self.count ? 0 : notes->first;
-    portion->traffic.latency = take_histogram(&stage->self);
+    portion->traffic.latency = flp_histogram_take(&stage->self);
     portion->total_ns = stage->total_ns;
     if (stage->async.open)
         flp_occupancy_settle(&stage->async, period->end);
@@ -131,7 +124,7 @@ static bool harvest_source(struct flp_period *period, struct flp_source_flow *so
     struct flp_portion *lag = flp_period_portion(period, topic);
     if (!lag)
         return false;
-    lag->traffic.latency = take_histogram(&source->lag);
+    lag->traffic.latency = flp_histogram_take(&source->lag);
     lag->trend = source->lag_trend;
     lag->level = source->last_lag;
     return true;
@@ -147,7 +140,7 @@ static bool harvest_path(struct flp_period *period, struct flp_path_flow *path)
     struct flp_portion *portion = add_ticks(period, topic, &path->arrivals);
     if (!portion)
         return false;
-    portion->traffic.latency = take_histogram(&path->latency);
+    portion->traffic.latency = flp_histogram_take(&path->latency);
     portion->trend = path->latency_trend;
     return true;
 }

@@ -10,6 +10,14 @@ const struct flp_stage_row *flp_summary_stage(const struct flp_summary *summary,
     return NULL;
 }
 
+const struct flp_source_row *flp_summary_source(const struct flp_summary *summary, uint32_t source)
+{
+    for (size_t i = 0; i < summary->sources.count; i++)
+        if (summary->sources.at[i].source == source)
+            return &summary->sources.at[i];
+    return NULL;
+}
+
 void flp_summary_free(struct flp_summary *summary)
 {
     free(summary->stages.at);

@@ -152,8 +152,9 @@ struct flp_summary {
     FLP_ARRAY(struct flp_counter_row) counters;
 };
 
-/* NULL if the stage has no row. */
+/* NULL if it has no row. */
 const struct flp_stage_row *flp_summary_stage(const struct flp_summary *summary, uint32_t stage);
+const struct flp_source_row *flp_summary_source(const struct flp_summary *summary, uint32_t source);
 
 /* FLP_UNKNOWN if there were calls, but no event says when. */
 static inline int64_t flp_summary_duration(const struct flp_summary *summary)

@@ -291,13 +291,9 @@ static bool move_paths(struct flp_explainer *explainer, struct flp_why *why)
 
 static bool is_in_trouble(const struct flp_summary *summary, uint32_t source)
 {
-    for (size_t i = 0; i < summary->sources.count; i++) {
-        const struct flp_source_row *row = &summary->sources.at[i];
-        if (row->source == source)
-            return row->falls_behind || row->silent_ns || row->outage_ns ||
-                   (summary->verdict.falling_behind && row->fates.count[FLP_FATE_DROPPED] > 0);
-    }
-    return false;
+    const struct flp_source_row *row = flp_summary_source(summary, source);
+    return row && (row->falls_behind || row->silent_ns || row->outage_ns ||
+                   (summary->verdict.falling_behind && row->fates.count[FLP_FATE_DROPPED] > 0));
 }
 
 /* Then the join is short of time, not of items, and that is why they are dropped. */

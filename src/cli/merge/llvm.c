@@ -165,7 +165,7 @@ static int warn_of_repeats(struct merger *merger, const struct source *source)
     for (size_t i = 0; i < source->origin.runs.count; i++) {
         const char *name = source->origin.runs.at[i].name;
         struct flp_map_entry *first =
-            flp_map_insert(&merger->givers, flp_hash(FLP_HASH_SEED, flp_bytes_of(name)) | 1);
+            flp_map_insert(&merger->givers, flp_hash_key(flp_bytes_of(name)));
         if (!first)
             return cli_fail_memory();
         if (!first->pointer)

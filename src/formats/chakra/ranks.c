@@ -42,17 +42,12 @@ static struct file_name parse_name(const char *path)
     return (struct file_name){ .rank = ET_NO_RANK };
 }
 
-static uint64_t key_of_set(struct flp_bytes set)
-{
-    return flp_hash(FLP_HASH_SEED, set) | 1;
-}
-
 struct flp_place flp_et_place_rank(const char *path)
 {
     const struct file_name name = parse_name(path);
     if (name.rank == ET_NO_RANK)
         return (struct flp_place){ 0 };
-    const uint64_t set = key_of_set(name.set);
+    const uint64_t set = flp_hash_key(name.set);
     return (struct flp_place){ .family = set, .seat = name.rank + 1, .bond = set };
 }
 
@@ -62,7 +57,7 @@ struct flp_place flp_et_place_groups(const char *path)
     end = end ? end : strstr(name, ".json");
     const struct flp_bytes set = { (const uint8_t *)name,
                                    end ? (size_t)(end - name) : strlen(name) };
-    return (struct flp_place){ .bond = key_of_set(set), .role = FLP_FILE_LEGEND };
+    return (struct flp_place){ .bond = flp_hash_key(set), .role = FLP_FILE_LEGEND };
 }
 
 static enum flp_status refuse_sets(const struct et_run *run, const struct flp_symbols *sets,

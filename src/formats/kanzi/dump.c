@@ -47,7 +47,7 @@ size_t flp_kanzi_add_context(struct kanzi_dump *dump, const struct kanzi_context
 {
     const struct identity wanted = identity_of(context);
     const struct flp_bytes bytes = { (const uint8_t *)&wanted, sizeof wanted };
-    for (uint64_t key = flp_hash(FLP_HASH_SEED, bytes) | 1;; key += FLP_MAP_NEXT_HASH) {
+    for (uint64_t key = flp_hash_key(bytes);; key += FLP_MAP_NEXT_HASH) {
         struct flp_map_entry *entry = flp_map_insert(&dump->context_index, key);
         if (!entry || !flp_array_reserve(&dump->contexts, dump->contexts.count + 1))
             return 0;

@@ -55,8 +55,7 @@ static bool identify_process(struct flp_lanes *lanes, struct flp_timeline_lane *
                              const struct flp_track *track)
 {
     /* Processes without an id are told apart by name. */
-    const uint64_t key =
-        track->pid ? track->pid : flp_hash(FLP_HASH_SEED, flp_bytes_of(track->process)) | 1;
+    const uint64_t key = track->pid ? track->pid : flp_hash_key(flp_bytes_of(track->process));
     struct flp_map_entry *process = flp_map_insert(&lanes->processes, key);
     if (!process)
         return false;

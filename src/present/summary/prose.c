@@ -125,10 +125,8 @@ static void say_lag(struct flp_page *page, const struct flp_summary *summary,
 /* Any other source fills the queues as a matter of course. */
 static bool is_on_schedule(const struct flp_summary *summary, uint32_t source)
 {
-    for (size_t i = 0; i < summary->sources.count; i++)
-        if (summary->sources.at[i].source == source)
-            return flp_source_is_paced(&summary->sources.at[i]);
-    return false;
+    const struct flp_source_row *row = flp_summary_source(summary, source);
+    return row && flp_source_is_paced(row);
 }
 
 static void say_silences(struct flp_page *page, const struct flp_summary *summary,
